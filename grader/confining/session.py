@@ -84,6 +84,7 @@ class Session:
         self._output = bytearray()
         self._questions_served = 0
         self._ahead: set[str] = set()
+        self._has_threads = self._inherited_threads = False
 
     def open(self) -> Overview:
         """Load the submission. Only this first load's words may ever reach the student."""
@@ -102,6 +103,7 @@ class Session:
             self.close()  # it is still at work on a question that was lost
         self._context, self._sent_context = context, b""
         self._questions_served += 1
+        self._inherited_threads = self._has_threads
 
     def send_ahead(self, requests: list[tuple[str, bytes]]) -> None:
         """Send together what is about to be requested in turn: waking a process is not free."""
@@ -132,14 +134,20 @@ class Session:
                 message, size = self._receive(caller.resolve, caller.budget)
                 # Compared with an array, the key would give an array.
                 if isinstance(answered := message.get("id"), str) and answered == key:
+                    self._has_threads = "threads" in message
                     return message
                 if "back" not in message:
                     raise Stopped(Cause.BAD_REPLY, "it answers no question")
                 self._process.send(caller.call_back(message, size))
         except Stopped as stop:
             self.close()
-            if stop.cause is Cause.TIME_LIMIT or self._questions_served < 2 or caller.is_nested:
+            if self._questions_served < 2 or caller.is_nested:
                 raise
+            if stop.cause is Cause.TIME_LIMIT:
+                if not self._inherited_threads:
+                    raise
+                # The time may have gone to a thread that an earlier question left running.
+                caller.budget.seconds = self.limits.seconds
         # What an earlier question left behind may be the cause, so try once with nothing left.
         return self.request(key, frame, caller)
 
@@ -194,6 +202,7 @@ class Session:
         self._given = self._fill(box)
         self._process = process = self.launcher.launch(box, bool(_HEAVY.search(self.work.code)))
         self._buffer, self._sent_context = bytearray(), b""
+        self._has_threads = self._inherited_threads = False
         self._cpu, self._questions_served = time.process_time(), min(self._questions_served, 1)
         self._asked = self._looked = time.monotonic()
         job = {

@@ -122,7 +122,6 @@ class Judge:
         elif checks.failures and not finding.lost and (known := only_one(finding.suspects)):
             checks = replace(checks, mistake=known.id, hint=known.hint)
         self.backend.take_output()
-        self._tidy(line)
         finding.public = checks
 
     def _broken_helpers(self, name: str, outcomes: list[Outcome]) -> tuple[str, ...]:
@@ -243,7 +242,6 @@ class Judge:
             line.budget = Budget(self.config.limits.seconds)
             known = only_one(confirm([call for outcome in outcomes for call in outcome.calls]))
         line.backend.take_output()
-        self._tidy(line)
         return Attempt(checks, 0 if lost else checks.passed / checks.total, known)
 
     def _matching(
@@ -260,11 +258,6 @@ class Judge:
 
     def _rtol(self, name: str) -> float:
         return _BY_HAND if self.config.questions[name].fixed_answer else _COMPUTED
-
-    def _tidy(self, line: Line) -> None:
-        """A thread left running would spend the next question's time."""
-        if line.left_threads:
-            line.backend.close()
 
 
 def _lost(checks: Checks) -> Cause | None:

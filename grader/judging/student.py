@@ -54,7 +54,6 @@ class Reply(msgspec.Struct):
     error: Error | None = None
     changed: dict[str, Any] = {}
     forbidden: tuple[str, str] | None = None
-    threads: bool = False
     lines: int = 0
 
 
@@ -145,7 +144,7 @@ class Line:
         self.rules, self.may_change = rules, may_change
         self.calls: list[Call] = []
         self.lost: Call | None = None
-        self.left_threads = self.called_back = self.passed_objects = False
+        self.called_back = self.passed_objects = False
         self._call_backs = self._sent = self._depth = 0
         self._case = ""
         self._remotes: dict[wire.Ref, Remote] = {}
@@ -225,7 +224,6 @@ class Line:
             rule, where = reply.forbidden
             rule = rule if rule in self.rules else "sys.setprofile"
             reply = Reply(error=Error(Cause.FORBIDDEN_CALL, rule, traceback=[where] * bool(where)))
-        self.left_threads |= reply.threads
         call = Call(key, name, frame, reply)
         if reply.error and reply.error.kind.loses_question:
             self.lost = call

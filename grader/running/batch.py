@@ -1,12 +1,10 @@
 """Grading a class: the suites are collected once, and each submission gets a clean judge."""
 
-import pickle
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import msgspec
 
-from grader.confining.process import Launcher
 from grader.course.assignment import Assignment
 from grader.errors import GraderFault
 from grader.finding.submission import Submission
@@ -18,9 +16,9 @@ from grader.results import Status
 from grader.running.machine import CAN_FORK, Machine
 from grader.running.marker import Marked, Marker
 from grader.running.pool import in_forks
+from grader.running.proof import DIED, adopt, judge_seconds, prove
 from grader.scoring.unmarked import unmarked
 
-_DIED = "The judge was killed, or a test ran without end."
 _decode = msgspec.msgpack.Decoder(Marked).decode
 
 
@@ -48,7 +46,7 @@ def grade_all(
 
     def run(batch: Sequence[Submission], scripts: Scripts | None, suite: Suite) -> None:
         marker = marker_for(suite)
-        marker.adopt(proof(marker) if scripts is None else scripts)
+        adopt(marker, proof(marker) if scripts is None else scripts)
         _mark(marker, batch, machine, take)
 
     if CAN_FORK:
@@ -58,26 +56,6 @@ def grade_all(
     scripts = with_suite(assignment, lambda suite: proof(marker_for(suite)))
     for submission in submissions:
         with_suite(assignment, partial(run, [submission], scripts))
-
-
-def judge_seconds(assignment: Assignment) -> float:
-    """A judge's own CPU time: mostly it waits, but it also serves the student's call-backs."""
-    return 20 + 2 * assignment.config.limits.seconds * len(assignment.config.questions)
-
-
-def prove(marker: Marker, launcher: Launcher) -> Scripts:
-    def work(_: object, slot: int) -> bytes:
-        # Pickled by our own judge: a script holds the suite's values, and nothing of a sandbox's.
-        try:
-            return pickle.dumps(marker.prove(launcher))
-        except (GraderFault, OSError) as fault:
-            return pickle.dumps(str(fault))
-
-    [(_, _, data)] = in_forks([True], 1, work, judge_seconds(marker.assignment))
-    outcome: str | Scripts = pickle.loads(data) if data else _DIED
-    if isinstance(outcome, str):
-        raise GraderFault(outcome)
-    return outcome
 
 
 def _mark(
@@ -123,6 +101,6 @@ def _mark(
                     continue
             take(
                 marked
-                or Marked(unmarked(assignment, submission.student, Status.GRADER_ERROR, _DIED))
+                or Marked(unmarked(assignment, submission.student, Status.GRADER_ERROR, DIED))
             )
         submissions = faulted

@@ -14,12 +14,11 @@ from grader.finding.choosing import prepare
 from grader.finding.submission import Submission, Work
 from grader.judging.judge import Finding, Judge
 from grader.judging.mistakes import Version
-from grader.judging.scripts import Scripts
 from grader.judging.suite import Suite, locate
 from grader.results import Cause, Result, Status
 from grader.scoring.marks import mark, total
 from grader.scoring.unmarked import unmarked
-from grader.text import clip, to_text
+from grader.text import clip
 
 _STAFF_ONLY = ("test_hidden.py", "mistakes.py", "conftest.py")
 
@@ -59,30 +58,6 @@ class Marker:
     ) -> None:
         self.suite, self.versions, self.route, self.detail = suite, versions, route, detail
         self.assignment = suite.assignment
-
-    def prove(self, launcher: Launcher) -> Scripts:
-        """Grade the reference as a student. If it loses anything, no mark can be trusted.
-
-        Returns each case's script, for `adopt`.
-        """
-        self.suite.recording = True
-        assignment = self.assignment
-        for name, cases in self.suite.hidden.items():
-            if not cases and assignment.config.questions[name].points:
-                raise GraderFault(f"The question {name} has no hidden case in test_hidden.py.")
-        work = staff_work(assignment, to_text(assignment.reference.read_bytes()))
-        try:
-            findings, _ = self.judge(work, launcher, [], forbid=False)
-        except NeedsAttention as error:
-            raise GraderFault(f"The reference cannot be loaded. {error}") from None
-        if failure := first_failure(findings):
-            raise GraderFault(f"The reference fails {failure}")
-        return [case.script for case in self.suite.cases()]
-
-    def adopt(self, scripts: Scripts) -> None:
-        self.suite.recording = False
-        for case, script in zip(self.suite.cases(), scripts, strict=True):
-            case.script = script
 
     def judge(
         self, work: Work, launcher: Launcher, versions: list[Version], forbid: bool = True

@@ -11,7 +11,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from itertools import islice
 from traceback import walk_tb
-from types import CodeType, FrameType, FunctionType
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ import numpy as np
 from grader.sandbox import wire
 from grader.sandbox.folders import remove
 from grader.sandbox.loader import AskedForInput, Loader, Unreadable, describe
+from grader.sandbox.offers import mentions, offered
 from grader.sandbox.watch import Watch, invoke
 
 _MAX_ITEMS = 200_000
@@ -51,6 +52,7 @@ class Servant:
         self._request, self._kept = "", 0
         self._offers: dict[str, Any] = {}
         self._graded: Collection[str] = ()
+        self._threads_at_load = threading.active_count()
 
     def overview(self, graded: Collection[str]) -> dict[str, Any]:
         """Which graded names are not functions, and which of them each function mentions."""
@@ -59,21 +61,11 @@ class Servant:
         return {
             "notes": self.loader.notes,
             "values": [name for name in present if not callable(self.names[name])],
-            "mentions": {name: sorted(self._mentions(name) & set(graded)) for name in present},
+            "mentions": {
+                name: sorted(mentions(name, self.names, self.loader.modules) & set(graded))
+                for name in present
+            },
         }
-
-    def _mentions(self, name: str) -> set[str]:
-        seen: set[str] = set()
-        waiting = [self.names[name]]
-        while waiting:
-            item = waiting.pop()
-            if isinstance(item, FunctionType) and item.__module__ in self.loader.modules:
-                waiting.append(item.__code__)
-            elif isinstance(item, CodeType):
-                new = set(item.co_names) - seen
-                seen |= new
-                waiting += [*item.co_consts, *map(self.names.get, new)]
-        return seen
 
     def answer(self, frame: bytes) -> bytes:
         request = wire.decode(frame, self._resolve, trusted=True)
@@ -86,17 +78,15 @@ class Servant:
         given = {**dict(enumerate(request.get("args", ()))), **request.get("kwargs", {})}
         before = [self._fingerprint(value) for value in given.values()]
         reply: dict[str, Any] = {"id": self._request}
-        own = self._offer(self._offers) if self._offers else []
-        try:
-            reply["value"] = self._perform(request, reply)
-        except BaseException as error:
-            reply["error"] = self._explain(error)
-        for names, name, function in own:
-            names[name] = function
+        with offered(self._offers, self.names, self.loader.modules):
+            try:
+                reply["value"] = self._perform(request, reply)
+            except BaseException as error:
+                reply["error"] = self._explain(error)
         for (key, value), was in zip(given.items(), before, strict=True):
             if was is not None and self._fingerprint(value) != was:
                 reply.setdefault("changed", {})[str(key)] = value
-        if threading.active_count() > 1:
+        if threading.active_count() > self._threads_at_load:
             reply["threads"] = True
         frame = self._encode(reply)
         while self._given_files:
@@ -162,20 +152,6 @@ class Servant:
         finally:
             reply["lines"] = lines if _gettrace() is trace else sys.maxsize
             _settrace(before)
-
-    def _offer(self, offers: dict[str, Any]) -> list[tuple[dict[str, Any], str, Any]]:
-        """Put the judge's functions in place of the student's, in helper modules as well."""
-        own = []
-        helpers = [vars(sys.modules[name]) for name in self.loader.modules if name in sys.modules]
-        for name, (function, imitate) in offers.items():
-            theirs = self.names.get(name)
-            replacement = _in_form_of(theirs, function) if imitate else function
-            for names in [self.names, *helpers]:
-                aliases = [key for key, value in names.items() if theirs and value is theirs]
-                for key in aliases or ([name] if names is self.names and not theirs else []):
-                    own.append((names, key, theirs))
-                    names[key] = replacement
-        return own
 
     def _fingerprint(self, value: Any) -> Any:
         if type(value) is np.ndarray and not value.dtype.hasobject:
@@ -297,25 +273,3 @@ def _as_plain(value: Any) -> Any:
             raise wire.Malformed("it has too many parts")
         return items
     return NotImplemented
-
-
-def _in_form_of(theirs: Any, right: Callable[..., Any]) -> Callable[..., Any]:
-    """The right numbers as a list or a column, if that is how the student's version gives them."""
-
-    def imitate(*args: Any, **kwargs: Any) -> Any:
-        with suppress(Exception):
-            form = theirs(*copy.deepcopy(args), **copy.deepcopy(kwargs))
-            value = right(*args, **kwargs)
-            if isinstance(value, tuple):
-                return value  # its parts may be of different kinds, such as an index and a number
-            # A matrix of another shape is the mistake itself, and not a style.
-            as_column = np.ndim(value) == 1 and np.squeeze(form).shape == np.squeeze(value).shape
-            if np.ndim(value) == 0 or not (as_column or np.shape(form) == np.shape(value)):
-                return value
-            shaped = np.reshape(value, np.shape(form))
-            if isinstance(form, np.matrix):
-                return np.asmatrix(shaped)
-            return shaped.tolist() if isinstance(form, list | tuple) else shaped
-        return right(*args, **kwargs)
-
-    return imitate

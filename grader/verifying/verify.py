@@ -12,10 +12,10 @@ from grader.errors import GraderFault
 from grader.judging.mistakes import LiveVersion, load_mistakes
 from grader.judging.suite import Suite, locate, with_suite
 from grader.judging.traces import Traces
-from grader.running.batch import judge_seconds, prove
 from grader.running.machine import Machine
 from grader.running.marker import Marker
 from grader.running.pool import in_forks
+from grader.running.proof import adopt, judge_seconds, prove
 from grader.text import to_text
 from grader.verifying.mutants import mutants
 from grader.verifying.trials import Trials
@@ -116,7 +116,7 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
     if any(verdict.problems and not verdict.advisory for verdict in verdicts):
         return verdicts
     # From here on the public checks, which no seed changes, are played from their scripts.
-    trials.marker.adopt(prove(trials.marker, machine.launchers[0]))
+    adopt(trials.marker, prove(trials.marker, machine.launchers[0]))
     verdicts += run(
         [
             (
@@ -161,7 +161,7 @@ def stale_mistakes(assignment: Assignment, machine: Machine) -> list[str]:
         stale: list[str] = []
         versions = load_mistakes(suite, stale)
         marker = Marker(suite, list(versions), machine.route)
-        marker.adopt(prove(marker, machine.launchers[0]))
+        adopt(marker, prove(marker, machine.launchers[0]))
         trials = Trials(marker, seeds=1)
 
         def trial(share: list[LiveVersion], slot: int) -> bytes:
