@@ -3,18 +3,17 @@
 It uses nothing that is particular to POSIX, since a student's laptop runs it too.
 """
 
-import io
 import os
 import random
 import sys
 import warnings
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import numpy.random
 
 from grader.sandbox import wire
+from grader.sandbox.console import Console
 from grader.sandbox.loader import Loader
 from grader.sandbox.servant import Servant
 from grader.sandbox.source import Source
@@ -22,26 +21,6 @@ from grader.sandbox.watch import Watch
 
 _HALF_A_PIPE = 1 << 15
 _RING = (1).to_bytes(8, sys.byteorder)
-
-
-class _Output(io.TextIOWrapper):
-    """Standard output that goes nowhere, at no cost, once its allowance is spent."""
-
-    allowance = 0
-
-    def allow(self, characters: int) -> None:
-        self.allowance = characters
-        # `len` takes a string and returns a count, as `write` does, and runs no Python.
-        vars(self)["write"] = self._write if characters > 0 else len
-
-    def _write(self, text: str) -> int:
-        super().write(text[: self.allowance])
-        self.flush()
-        self.allow(self.allowance - len(text))
-        return len(text)
-
-    def close(self) -> None:
-        pass
 
 
 class Channel:
@@ -90,9 +69,7 @@ class Channel:
 def serve(channel: Channel, watch: Watch | None = None) -> None:
     send, receive, ask = channel.send, channel.receive, channel.ask
     job = wire.decode(receive(), trusted=True)
-    output = _Output(io.FileIO(1, "w", closefd=False), encoding="utf-8", errors="replace")
-    sys.stdout = sys.stderr = output
-    output.allow(job["output"])
+    console = Console(job["output"])
     folder = os.getcwd()
     path = os.path.join(folder, job["path"])
     home = os.path.dirname(path)
@@ -109,34 +86,22 @@ def serve(channel: Channel, watch: Watch | None = None) -> None:
     loader = Loader(folder, announce, job["skip"], job["essentials_only"])
     watch = watch or Watch(job["rules"], set())
     watch.modules = loader.modules
-    loader.builtins["__import__"] = _importer(loader, watch)
     with open(path, encoding="utf-8", errors="replace") as file:
         source = Source(job["label"], file.read(), job["cells"])
     send(wire.encode({"ready": True}))
     names = loader.load(job["module"], path, source)
     loader.announce = lambda key, is_import: None
+    console.keep_streams()
     servant = Servant(names, loader, watch, ask)
     send(wire.encode({"loaded": servant.overview(job["graded"])}))
     while True:
         request = receive()
-        # What one function did to the process must not reach the next.
-        sys.stdout = sys.stderr = output
-        output.allow(job["output"])
+        console.reset()
         with suppress(OSError):
             os.chdir(home)
-        send(servant.answer(request))
-
-
-def _importer(loader: Loader, watch: Watch) -> Any:
-    real = loader.builtins["__import__"]
-
-    def import_(name: str, *args: Any, **kwargs: Any) -> Any:
-        top = os.path.join(loader.folder, name.partition(".")[0])
-        if not watch.active or os.path.exists(top + ".py") or os.path.isdir(top):
-            return real(name, *args, **kwargs)
-        return watch.unwatched(real, name, *args, **kwargs)
-
-    return import_
+        reply = servant.answer(request)
+        console.flush()
+        send(reply)
 
 
 def main() -> None:

@@ -3,7 +3,6 @@
 import __future__
 
 import ast
-import builtins
 import os
 import sys
 import warnings
@@ -15,6 +14,7 @@ from traceback import walk_tb
 from types import FunctionType, ModuleType
 from typing import Any
 
+from grader.sandbox.console import AskedForInput
 from grader.sandbox.functions import Functions, is_stub
 from grader.sandbox.recovery import UNREADABLE, Broken, Mended
 from grader.sandbox.source import Source
@@ -38,10 +38,6 @@ class Unreadable(Exception):
     """Raised by the stand-in for a function that has a syntax error."""
 
 
-class AskedForInput(EOFError):
-    """Raised by `input()`: nobody is at the keyboard."""
-
-
 class _Absent:
     """Stands for the notebook's own tools, whose calls mean nothing while grading."""
 
@@ -50,14 +46,6 @@ class _Absent:
 
     def __call__(self, *args: Any, **kwargs: Any) -> "_Absent":
         return self
-
-
-def _input(prompt: object = "") -> str:
-    raise AskedForInput("input() has nobody to ask")
-
-
-def _exit(code: Any = None) -> None:
-    raise SystemExit(code)
 
 
 class Loader:
@@ -82,14 +70,6 @@ class Loader:
         self.notes: list[str] = []
         # For a name that a failed statement should have set: the missing package, and the note.
         self.unset: dict[str, tuple[str | None, str]] = {}
-        self.builtins: dict[str, Any] = {
-            **vars(builtins),
-            "input": _input,
-            "exit": _exit,
-            "quit": _exit,
-            "display": print,
-            "get_ipython": _Absent(),
-        }
         self._running: list[tuple[str, bool]] = []
 
     def load(self, name: str, path: str, source: Source) -> dict[str, Any]:
@@ -125,7 +105,7 @@ class Loader:
         self.sources[path] = source
         self.modules.add(module.__name__)
         names = vars(module)
-        names["__builtins__"] = self.builtins
+        names["get_ipython"] = _Absent()
         syntax_errors: dict[int, str] = {}
         functions = Functions(names, self.modules)
         with warnings.catch_warnings():

@@ -17,8 +17,9 @@ from typing import Any
 import numpy as np
 
 from grader.sandbox import wire
+from grader.sandbox.console import AskedForInput
 from grader.sandbox.folders import remove
-from grader.sandbox.loader import AskedForInput, Loader, Unreadable, describe
+from grader.sandbox.loader import Loader, Unreadable, describe
 from grader.sandbox.offers import mentions, offered
 from grader.sandbox.watch import Watch, invoke
 

@@ -1,0 +1,108 @@
+"""The terminal that a student's code expects: output that is capped, and no one at the keyboard."""
+
+import builtins
+import io
+import os
+import site
+import sys
+from contextlib import suppress
+from typing import Any
+
+
+class AskedForInput(EOFError):
+    """Raised by `input()`: nobody is at the keyboard."""
+
+
+class _Sink(io.BufferedIOBase):
+    """The bytes behind both output streams. It outlives every wrapper that is put around it."""
+
+    name, mode = "<stdout>", "wb"
+    allowance = 0
+
+    def __init__(self) -> None:
+        # A copy, since `open(sys.stdout.fileno(), "w")` closes the original when it is done.
+        self._descriptor = os.dup(1)
+        self._write = os.write
+
+    @property
+    def raw(self) -> "_Sink":
+        return self
+
+    def write(self, data: Any) -> int:
+        if self.allowance > 0:
+            self.allowance -= self._write(self._descriptor, data[: self.allowance])
+        return len(data)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        # Every caller gets a descriptor that is open, whatever an earlier one did with it.
+        os.dup2(self._descriptor, 1)
+        return 1
+
+    def close(self) -> None:
+        pass
+
+
+class Console:
+    """Takes over the process's streams. `allowance` is the bytes that one call may print."""
+
+    def __init__(self, allowance: int) -> None:
+        self._allowance, self._sink = allowance, _Sink()
+        self._streams = {name: self._new_stream() for name in ("stdout", "stderr")}
+        vars(sys).update({f"__{name}__": stream for name, stream in self._streams.items()})
+        self.reset()
+        site.sethelper()
+        vars(builtins).update(input=_input, exit=_exit, quit=_exit, display=_display)
+
+    def keep_streams(self) -> None:
+        """What the file's top level made of the streams holds for every call, as in Python."""
+        self.flush()
+        self._streams = {name: getattr(sys, name, None) for name in self._streams}
+
+    def reset(self) -> None:
+        """What one function did to the streams must not reach the next."""
+        self._sink.allowance = self._allowance
+        for name, stream in self._streams.items():
+            if not _is_open(stream):
+                stream = self._streams[name] = self._new_stream()
+            setattr(sys, name, stream)
+
+    def flush(self) -> None:
+        """A stream of the student's own may still hold what they printed."""
+        for name in self._streams:
+            with suppress(Exception):
+                getattr(sys, name).flush()
+
+    def _new_stream(self) -> Any:
+        stream: Any = io.TextIOWrapper(self._sink, "utf-8", "replace", write_through=True)
+        stream.mode = "w"
+        return stream
+
+
+def _is_open(stream: Any) -> bool:
+    try:
+        return stream is not None and getattr(stream, "closed", False) is not True
+    except Exception:  # it was detached
+        return False
+
+
+_real_input = input
+
+
+def _input(prompt: object = "") -> str:
+    """Code that puts its own text in `sys.stdin` is answered from that."""
+    if sys.stdin is not sys.__stdin__:
+        with suppress(EOFError):
+            return _real_input(prompt)
+    raise AskedForInput("input() has nobody to ask")
+
+
+def _exit(code: Any = None) -> None:
+    raise SystemExit(code)
+
+
+def _display(*values: object, **options: object) -> None:
+    """Jupyter's built-in, which code that was pasted from a notebook still calls."""
+    print(*values, sep="\n")
