@@ -7,7 +7,7 @@ from contextlib import suppress
 from fuzz.common import assignment, stretched
 from grader.errors import NeedsAttention
 from grader.finding.choosing import choose
-from grader.finding.notebooks import as_script
+from grader.finding.notebooks import Notebook, read_notebook
 from grader.sandbox.source import Source
 from grader.text import to_text
 
@@ -48,7 +48,8 @@ def read(data: bytes) -> None:
     with suppress(NeedsAttention):
         choose(files, assignment(), [])
     text = to_text(files[_NAMES[0]])
-    source = Source(_NAMES[0], *(as_script(text) or (text, [])))
+    notebook = read_notebook(text) or Notebook(text)
+    source = Source(_NAMES[0], notebook.script, notebook.cells, notebook.supplied)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for statement in source.statements():

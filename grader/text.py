@@ -1,6 +1,8 @@
 """Users' text, on its way in and on its way out."""
 
 import re
+from contextlib import suppress
+from importlib.util import decode_source
 
 # A free guess among all code pages misreads short Western files; these are what editors and
 # spreadsheets write. Latin-1 takes any byte, so other code pages cost a comment, not the file.
@@ -22,6 +24,16 @@ def to_text(data: bytes) -> str:
         matches = from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
         text = str(matches.best() or text)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def source_text(data: bytes) -> str:
+    """As `to_text`, but a script that is not UTF-8 is believed if it declares its encoding."""
+    try:
+        data.decode()
+    except UnicodeError:
+        with suppress(SyntaxError, ValueError, LookupError):
+            return decode_source(data)
+    return to_text(data)
 
 
 def clip(text: str, limit: int = 400) -> str:

@@ -16,7 +16,7 @@ from support import CORRECT, NAME, REPO, Graded, copy_course, grade, grader, sol
 
 from grader.course.config import Limits
 from grader.errors import NeedsAttention
-from grader.finding.notebooks import as_script
+from grader.finding.notebooks import read_notebook
 from grader.finding.submission import Submission
 from grader.finding.unpacking import Unpacked, safe_name
 from grader.sandbox.source import Source
@@ -301,8 +301,8 @@ def test_a_damaged_archive_never_raises(tmp_path_factory, damage):
 
 @given(st.lists(st.text("ab =(\n\t#\u03b8\u2028", max_size=20), max_size=6))
 def test_each_line_of_a_notebook_is_cited_where_it_is(sources):
-    text, cells = as_script(notebook(*sources))
-    source = Source(NB, text, cells)
+    read = read_notebook(notebook(*sources))
+    source, cells = Source(NB, read.script, read.cells), read.cells
     assert len(cells) == sum(bool(cell.strip()) for cell in sources)
     for start, number in cells:
         for index, line in enumerate(sources[number - 2].split("\n")):
@@ -320,4 +320,4 @@ _JSON = st.recursive(
 
 @given(_JSON)
 def test_reading_any_json_as_a_notebook_never_raises(cell):
-    as_script(json.dumps({"cells": [cell]}))
+    read_notebook(json.dumps({"cells": [cell]}))

@@ -1,10 +1,11 @@
 """The handout folder that a student works in, and their work in it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
-from grader.course.assignment import CONFIG, MANIFEST, SUPPORT, Assignment, Manifest
+from grader.course.assignment import CONFIG, MANIFEST, SUPPORT, Assignment, Manifest, is_module
 from grader.course.reading import load_config
 from grader.errors import InputError, NeedsAttention
 from grader.finding.choosing import choose
@@ -42,7 +43,8 @@ def find_work(assignment: Assignment, file: Path | None) -> Work:
         folder, file = file, None
     else:
         folder = file.parent if file else assignment.public
-    ours = {SUPPORT, "tests", *assignment.public_files} - {assignment.template.name}
+    theirs = {assignment.template.name, *filter(is_module, assignment.data)}
+    ours = {SUPPORT, "tests", *assignment.public_files} - theirs
     parts = {
         entry.name: entry.resolve()
         for entry in sorted(folder.iterdir())
@@ -56,7 +58,7 @@ def find_work(assignment: Assignment, file: Path | None) -> Work:
     except NeedsAttention as problem:
         advice = "" if file else " To check one file, name it: python -m grader check FILE"
         raise InputError(f"{problem}{advice}") from None
-    return Work(work.path, work.label, files | work.files, work.cells, work.notes)
+    return replace(work, files=files | work.files)
 
 
 def _comes_along(entry: Path, named: bool) -> bool:

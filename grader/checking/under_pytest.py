@@ -49,8 +49,9 @@ class _Place:
             sys.path.insert(0, str(assignment.private))
             return InProcess(vars(self.suite.reference), assignment.graded_names, quiet=False)
         os.environ.setdefault("MPLBACKEND", "Agg")
-        work, loader = find_work(assignment, None), Loader(str(assignment.public))
-        source = Source(work.label, work.code.decode(), work.cells)
+        work = find_work(assignment, None)
+        loader = Loader(str(assignment.public), assignment.graded_names, assignment.constants)
+        source = Source(work.label, work.code.decode(), work.cells, work.supplied)
         names = loader.load(assignment.name, str(assignment.public / work.path), source)
         return InProcess(names, assignment.graded_names, config.all_rules, loader, quiet=False)
 

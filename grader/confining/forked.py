@@ -23,10 +23,8 @@ _FIRST_USER, _USERS = 20_000, 40_000
 class ForkServer:
     """Serves one judge at a time. It starts at once and loads NumPy while the suites are read."""
 
-    def __init__(
-        self, route: Route, config: Config, jail: Path | None, slot: int, is_class: bool
-    ) -> None:
-        self.route, self.limits, self._is_class = route, config.limits, is_class
+    def __init__(self, route: Route, config: Config, jail: Path | None, slot: int) -> None:
+        self.route, self.limits = route, config.limits
         self.boxes = tempfile.mkdtemp(prefix="grader-", dir=jail)
         if route is Route.USER:
             os.chmod(self.boxes, 0o711)
@@ -62,9 +60,8 @@ class ForkServer:
         except FileNotFoundError:
             raise self.fault() from None
 
-    def launch(self, box: str, heavy: bool) -> "ForkedProcess":
-        # Loading both packages pays only if several submissions will use them.
-        return ForkedProcess(self, box, heavy and self._is_class)
+    def launch(self, box: str, packages: list[str]) -> "ForkedProcess":
+        return ForkedProcess(self, box, packages)
 
     def fault(self) -> GraderFault:
         said = os.pread(self._errors.fileno(), 1 << 16, 0).decode(errors="replace").strip()
@@ -80,7 +77,7 @@ class ForkServer:
 
 
 class ForkedProcess:
-    def __init__(self, server: ForkServer, box: str, heavy: bool) -> None:
+    def __init__(self, server: ForkServer, box: str, packages: list[str]) -> None:
         self.server, self.box = server, box
         self.output = bytearray()
         self._unsent = b""
@@ -91,7 +88,7 @@ class ForkedProcess:
         self._bell = os.eventfd(0, os.EFD_NONBLOCK)
         theirs = [their_in, their_out, os.dup(self._bell), their_prints, lease.detach()]
         with suppress(OSError):  # a dead server shows below, as a lease with no answer
-            socket.send_fds(server.control, [(b"+" if heavy else b"-") + os.fsencode(box)], theirs)
+            socket.send_fds(server.control, [json.dumps([packages, box]).encode()], theirs)
         for descriptor in theirs:
             os.close(descriptor)
         os.set_blocking(self._out, False)

@@ -55,7 +55,7 @@ def _system_files() -> Iterator[str]:
             yield from (
                 f"{alias}/{n}" for n in os.listdir(alias) if n.partition(".so.")[0] in wanted
             )
-    yield from filter(os.path.exists, ["/etc/ld.so.cache", "/usr/share/zoneinfo/UTC"])
+    yield from filter(os.path.exists, ["/etc/ld.so.cache"])
 
 
 def _mirror(folder: str, jail: str, skip: set[str]) -> None:

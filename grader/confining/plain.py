@@ -23,7 +23,7 @@ class PlainLauncher:
         self._next = self._next or PlainProcess(self._output_bytes)
         return self._next.box
 
-    def launch(self, box: str, heavy: bool) -> "PlainProcess":
+    def launch(self, box: str, packages: list[str]) -> "PlainProcess":
         process, self._next = self._next, None
         assert process is not None
         return process

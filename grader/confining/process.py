@@ -46,8 +46,8 @@ class Launcher(Protocol):
     def new_box(self) -> str:
         """An empty private folder, which is removed when its process ends."""
 
-    def launch(self, box: str, heavy: bool) -> Process:
-        """`heavy` says that the submission looks likely to import pandas or matplotlib."""
+    def launch(self, box: str, packages: list[str]) -> Process:
+        """`packages` may be loaded beforehand, since the submission is about to import them."""
 
     def close(self) -> None: ...
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from grader.errors import InputError
 
 ENGINE = Path(__file__).resolve().parents[1]
-_SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/share/zoneinfo /etc/ld.so.cache /etc/localtime
+_SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /etc/ld.so.cache /etc/localtime
     /dev/urandom /sys/devices/system/cpu"""
 # What it takes to hand a folder to another user, become that user, and clear up after it.
 _CAPABILITIES = {"CHOWN": 0, "DAC_OVERRIDE": 1, "KILL": 5, "SETGID": 6, "SETUID": 7, "CHROOT": 18}
@@ -78,9 +78,10 @@ def python_folders() -> list[str]:
     base = sysconfig.get_path("stdlib")
     own = os.path.dirname(base) if os.path.isdir(f"{sys.base_prefix}/conda-meta") else base
     compiled = [entry for entry in sys.path if entry.endswith("lib-dynload")]
-    return [
-        path for path in (own, *compiled, *package_folders(), str(ENGINE)) if os.path.isdir(path)
-    ]
+    # conda has time zones of its own, and other Pythons use the system's.
+    zones = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
+    folders = (own, *compiled, *package_folders(), str(ENGINE), *zones, "/usr/share/zoneinfo")
+    return [path for path in dict.fromkeys(folders) if os.path.isdir(path)]
 
 
 def readable_paths() -> list[str]:

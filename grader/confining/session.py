@@ -1,8 +1,5 @@
 """One submission's sandbox: loaded, asked, held to its limits, and started again after a kill."""
 
-import os
-import posixpath
-import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,12 +8,16 @@ from typing import Any, Protocol, TypeVar
 
 import msgspec
 
+from grader.confining.box import course_files, fill
+from grader.confining.preloading import packages_for
 from grader.confining.process import Launcher, Process
-from grader.course.assignment import Assignment
+from grader.course.assignment import Assignment, is_module
 from grader.errors import GraderFault, NeedsAttention
-from grader.finding.submission import Work
+from grader.finding.submission import Doubt, Work
 from grader.results import Cause
 from grader.sandbox import wire
+from grader.sandbox.loader import Haste
+from grader.text import clip
 
 Resolve = Callable[[wire.Ref], Any]
 _T = TypeVar("_T")
@@ -25,7 +26,7 @@ _TICK = 0.02
 _MAX_THREADS = 64
 _MAX_LOADS = 12
 _START_SECONDS = 120
-_HEAVY = re.compile(rb"(?:import|from) +(?:pandas|matplotlib|seaborn)\b")
+_MAX_DOUBTS = 40
 _SIGNALS = {-6: "it aborted", -9: "it was killed", -11: "a segmentation fault"}
 
 
@@ -79,7 +80,10 @@ class Session:
         self.loading_output = ""
         self._process: Process | None = None
         self._skip: dict[str, str] = {}
-        self._essentials_only = False
+        self._haste = Haste.NONE
+        # Each doubt so far, and whether it arose early enough to be shown to the student.
+        self.doubts: dict[Doubt, bool] = {}
+        self._is_public = True
         self._context = self._sent_context = b""
         self._output = bytearray()
         self._questions_served = 0
@@ -95,8 +99,12 @@ class Session:
         """Another sandbox for the same work, which skips the statements known not to end."""
         session = Session(self.launcher, self.assignment, self.work)
         session.overview, session._skip = self.overview, dict(self._skip)
-        session._essentials_only = self._essentials_only
+        session._haste, session.doubts, session._is_public = self._haste, self.doubts, False
         return session
+
+    def end_public(self) -> None:
+        """From here on, whatever the sandbox says may echo a hidden input."""
+        self._is_public = False
 
     def begin(self, context: bytes) -> None:
         if self._ahead:
@@ -194,13 +202,15 @@ class Session:
                     break
                 self._skip[running] = _AT_TOP_LEVEL.get(stop.cause, "stopped Python")
                 if budget.seconds <= 0:
-                    self._essentials_only, budget = True, Budget(self.limits.load_seconds)
+                    self._haste = Haste(min(self._haste + 1, Haste.ALL_WORK))
+                    budget = Budget(self.limits.load_seconds)
         raise NeedsAttention(f"{self.work.label} stops Python each time that it is loaded.")
 
     def _start(self) -> None:
         box = self.launcher.new_box()
-        self._given = self._fill(box)
-        self._process = process = self.launcher.launch(box, bool(_HEAVY.search(self.work.code)))
+        from_course = course_files(self.assignment, self.work)
+        self._given = fill(box, self.work, from_course)
+        self._process = process = self.launcher.launch(box, packages_for(self.work.code))
         self._buffer, self._sent_context = bytearray(), b""
         self._has_threads = self._inherited_threads = False
         self._cpu, self._questions_served = time.process_time(), min(self._questions_served, 1)
@@ -210,10 +220,13 @@ class Session:
             "path": self.work.path,
             "label": self.work.label,
             "cells": self.work.cells,
+            "supplied": self.work.supplied,
+            "data": [name for name in from_course if not is_module(name)],
+            "constants": self.assignment.constants,
             "graded": self.assignment.graded_names,
             "rules": self.assignment.config.all_rules,
             "skip": self._skip,
-            "essentials_only": self._essentials_only,
+            "haste": self._haste.value,
             "output": self.limits.output_kb << 10,
         }
         process.send(wire.encode(job))
@@ -224,22 +237,16 @@ class Session:
             self.close()
             raise GraderFault(f"A sandbox could not be set up. {self.take_output()}") from None
 
-    def _fill(self, box: str) -> int:
-        home = posixpath.dirname(self.work.path)
-        data = {posixpath.join(home, name): item for name, item in self.assignment.data.items()}
-        # The code first, so that no clash of names can keep it out; the course's data wins.
-        files = {self.work.path: b"", **self.work.files, **data, self.work.path: self.work.code}
-        for name, content in files.items():
-            path = os.path.join(box, name)
-            # An archive may hold both `a` and `a/b`.
-            with suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
-                if "/" in name:
-                    os.makedirs(os.path.dirname(path), exist_ok=True)
-                with open(path, "wb") as file:
-                    file.write(content)
-        return sum(map(len, files.values()))
-
     def _receive(self, resolve: Resolve, budget: Budget) -> tuple[dict[str, Any], int]:
+        """A doubt may come at any time, so that it is known even if the call then hangs."""
+        while "doubt" in (received := self._next_message(resolve, budget))[0]:
+            doubt = checked(received[0]["doubt"], Doubt)
+            if len(self.doubts) < _MAX_DOUBTS:
+                names = tuple(name for name in self.assignment.graded_names if name in doubt.names)
+                self.doubts.setdefault(Doubt(clip(doubt.note, 600), names), self._is_public)
+        return received
+
+    def _next_message(self, resolve: Resolve, budget: Budget) -> tuple[dict[str, Any], int]:
         process, buffer, looked = self._process, self._buffer, False
         assert process is not None
         try:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import stat
 from contextlib import suppress
 
@@ -16,6 +17,7 @@ _MAX_MAPS_BYTES = 2 << 20
 # A deleted file that is mapped but not open has no size that we may read. Python keeps a mapped
 # file open, so honest code shows one only by closing it while we look.
 _MAX_UNSIZED = 2
+_MEMORY = re.compile(rb"\nVm(?:HWM|RSS):\s*(\d+)")
 
 
 def _stat(path: str) -> list[str]:
@@ -39,15 +41,16 @@ def measure(pid: int, box: str, files: int) -> Usage:
     return Usage(
         cpu_seconds=(int(fields[11]) + int(fields[12])) / _TICKS,
         blocked=min(_BLOCKED.get(state, 1.0) for state in states.values()),
-        peak_bytes=_peak_bytes(task),
+        peak_bytes=peak_bytes(task),
         threads=threads,
         scratch_bytes=_folder_bytes(box, 2 * files + 1000) + _deleted_bytes(task, box),
     )
 
 
-def _peak_bytes(task: str) -> int:
-    with suppress(OSError, IndexError), open(f"{task}/status", "rb", buffering=0) as file:
-        return int(file.read(8192).partition(b"VmHWM:")[2].split()[0]) << 10
+def peak_bytes(task: str) -> int:
+    """Some kernels, such as gVisor's, keep no peak. There, what is held at this moment counts."""
+    with suppress(OSError), open(f"{task}/status", "rb", buffering=0) as file:
+        return max(map(int, _MEMORY.findall(file.read(8192))), default=0) << 10
     return 0
 
 

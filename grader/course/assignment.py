@@ -104,6 +104,17 @@ class Assignment:
         return list(dict.fromkeys([*listed, *self.parameters]))
 
     @cached_property
+    def constants(self) -> list[str]:
+        """The graded names that the template assigns, where it defines the others."""
+        assigned = {
+            ast.unparse(target)
+            for node in ast.parse(self.template_text).body
+            if isinstance(node, ast.Assign | ast.AnnAssign)
+            for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
+        }
+        return [name for name in self.graded_names if name in assigned]
+
+    @cached_property
     def public_files(self) -> dict[str, Path]:
         """What the author put in the public folder. A handout lists it, since students add more."""
         if self.manifest:
@@ -158,6 +169,13 @@ class Assignment:
         return hashlib.sha256(f"{settings}{digest(files | self.staff_files)}".encode()).hexdigest()[
             :16
         ]
+
+
+def is_module(name: str) -> bool:
+    """Whether a handout's file is code that a student may complete. Data and tests never are."""
+    file = name.rpartition("/")[2]
+    is_test = file.startswith("test_") or file.endswith("_test.py") or file == "conftest.py"
+    return file.endswith(".py") and not is_test and not name.startswith("tests/")
 
 
 def _methods(node: ast.ClassDef) -> dict[str, list[str]]:

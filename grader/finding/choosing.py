@@ -7,32 +7,41 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 
 from grader.course.assignment import Assignment
 from grader.errors import NeedsAttention
-from grader.finding.notebooks import as_script, restore_cells
-from grader.finding.submission import Submission, Work
+from grader.finding.definitions import definitions
+from grader.finding.notebooks import (
+    Notebook,
+    looks_like_notebook,
+    overlooked_answers,
+    read_notebook,
+    restore_cells,
+)
+from grader.finding.submission import Doubt, Submission, Work
 from grader.finding.unpacking import Unpacked, composed
-from grader.text import to_text
+from grader.text import source_text
 
 CODE = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
+_MOST_NOTES = 10
 _NOT_CODE = re.compile(
     r"\s*(?:%PDF|\{\\rtf|PK\x03\x04|<!doctype|<html|[\x89\u2030]PNG)", re.IGNORECASE
 )
 _OLD = re.compile(r"(?<![a-z])(?:old|backups?|bak|drafts?)(?![a-z])")
 _COPY_NUMBER = re.compile(r"(?: ?\(\d+\)|-\d+)(?=\.py$)")
-_DOCSTRING = re.compile(r"(?s)\"\"\".*?\"\"\"|'''.*?'''")
-_DEFINITION = re.compile(r"(?:(?:\s*def|class) +(\w+)|(\w+) *=)")
-_IMPORT = re.compile(r"^[ \t]*(?:from|import)[ \t]([\w., \t]{1,200})", re.MULTILINE)
+_IMPORT = re.compile(r"""(?m)^[ \t]*(?:from|import|%run)[ \t]([\w., \t"'/-]{1,200})""")
+# An editor or a download may give a notebook any name.
+_MAY_BE_NOTEBOOK = re.compile(rb'"(?:cells|worksheets)"\s*:\s*\[\s*\{')
 
 
 @dataclass
 class Candidate:
     name: str
     text: str
-    cells: list[tuple[int, int]]
+    notebook: Notebook | None
     assignment: Assignment
 
     @property
@@ -49,7 +58,7 @@ class Candidate:
 
     @cached_property
     def functions(self) -> dict[str, str]:
-        return _definitions(self.text, tuple(self.assignment.graded_names))
+        return definitions(self.text, tuple(self.assignment.graded_names))
 
     @cached_property
     def definitions(self) -> dict[str, str]:
@@ -59,7 +68,7 @@ class Candidate:
     @cached_property
     def answers(self) -> dict[str, str]:
         """The graded definitions that are no longer the template's stubs."""
-        stubs = _definitions(self.assignment.template_text, tuple(self.assignment.graded_names))
+        stubs = _stubs(self.assignment)
         return {name: body for name, body in self.definitions.items() if body != stubs.get(name)}
 
     @cached_property
@@ -67,32 +76,12 @@ class Candidate:
         return set(re.findall(r"\w+", " ".join(_IMPORT.findall(self.text)))) - {self.stem}
 
 
+def _stubs(assignment: Assignment) -> dict[str, str]:
+    return definitions(assignment.template_text, tuple(assignment.graded_names))
+
+
 def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
-
-
-@lru_cache(maxsize=4)
-def _definitions(text: str, graded: tuple[str, ...]) -> dict[str, str]:
-    """The last definition of each function and graded value, without its comments and layout."""
-    found: dict[str, list[str]] = {}
-    body: list[str] = []
-    margin = 0
-    for line in _DOCSTRING.sub("", text).split("\n"):
-        if not (code := line.partition("#")[0].strip()):
-            continue
-        indent = len(line) - len(line.lstrip())
-        if indent <= margin and code[0] not in ")]}":
-            body = []
-        # Only a definition's own lines are kept, so an empty body means that none is open.
-        match = None if body else _DEFINITION.match(line)
-        name = match and (match[1] or match[2])
-        if match and name and (match[1] or (name in graded and name not in found)):
-            body = found[name] = []
-            margin = indent
-        elif not body:
-            continue
-        body.append(" " * (indent - margin) + "".join(code.split()))
-    return {name: "\n".join(lines) for name, lines in found.items()}
 
 
 def prepare(submission: Submission, assignment: Assignment) -> Work:
@@ -151,6 +140,8 @@ def read_candidates(
     names = [name for name in files if name.lower().endswith(CODE)]
     # An editor may have added .txt to the name, or left the extension off.
     names = names or [name for name in files if posixpath.splitext(name)[1].lower() in ("", ".txt")]
+    notebooks = [name for name, data in files.items() if _MAY_BE_NOTEBOOK.search(data, 0, 2000)]
+    names = list(dict.fromkeys([*names, *notebooks]))
     return list(filter(None, (_read(name, files[name], assignment, notes) for name in names)))
 
 
@@ -160,6 +151,8 @@ def choose(
     """`among` narrows the choice to the files that the staff named. The rest are still helpers."""
     candidates = read_candidates(files, assignment, notes)
     unread = " ".join(notes)
+    # What could not be read may have been the version that the student meant.
+    doubts = [Doubt(note) for note in notes]
     if len(among) == 1:
         chosen = _read(among[0], files[among[0]], assignment, [])
         if chosen is None:
@@ -171,7 +164,7 @@ def choose(
             raise NeedsAttention(f"{chosen.name} holds no answers. {unread}")
     files = dict(files)
     for candidate in candidates:
-        if not candidate.cells:
+        if not candidate.notebook:
             code = files[candidate.name] = candidate.text.encode(errors="replace")
             # A browser or an LMS numbers a second upload, but the import still has the old name.
             files.setdefault(_COPY_NUMBER.sub("", candidate.name), code)
@@ -182,30 +175,45 @@ def choose(
         notes.append(f"{label}, line {line}: Colab commented this cell out; it was run as written.")
     if chosen.name not in (f"{assignment.name}.py", f"{assignment.name}.ipynb"):
         notes.append(f"{chosen.name} was graded as your {assignment.name}.py.")
-    return Work(chosen.name, label, files, chosen.cells, tuple(notes))
+    notebook = chosen.notebook or Notebook(text)
+    graded = tuple(assignment.graded_names)
+    overlooked = list(
+        islice(overlooked_answers(notebook.every_cell, graded, _stubs(assignment)), _MOST_NOTES)
+    )
+    notes += [doubt.note for doubt in overlooked]
+    return Work(
+        chosen.name,
+        label,
+        files,
+        notebook.cells,
+        tuple(notes),
+        notebook.supplied,
+        (*doubts, *overlooked),
+    )
 
 
 def _read(name: str, data: bytes, assignment: Assignment, notes: list[str]) -> Candidate | None:
-    text, problem = to_text(data), ""
-    cells: list[tuple[int, int]] = []
-    if _NOT_CODE.match(text):
+    text, problem, notebook = source_text(data), "", None
+    if text.lstrip().startswith("{") and (notebook := read_notebook(text)):
+        text = notebook.script
+    elif _NOT_CODE.match(text):
         problem = "is a document or an archive under the name of code"
-    elif text.lstrip().startswith("{") and (script := as_script(text)):
-        text, cells = script
-    elif ".ipynb" in name.lower() and text.lstrip()[:1] in "{<":
+    elif looks_like_notebook(text) or (".ipynb" in name.lower() and not definitions(text, ())):
         problem = "is a damaged notebook"
     if not problem and not text.strip() and assignment.name in name.lower():
         problem = "holds no code"
-    if problem and len(notes) < 10:
+    if problem and len(notes) < _MOST_NOTES:
         notes.append(f"{name} {problem}, so it was not read.")
-    return Candidate(name, text, cells, assignment) if text.strip() and not problem else None
+    return Candidate(name, text, notebook, assignment) if text.strip() and not problem else None
 
 
 def _pick(
     candidates: list[Candidate], files: dict[str, bytes], assignment: Assignment, notes: list[str]
 ) -> Candidate:
     fitting = [
-        c for c in candidates if (c.is_named and c.name.lower().endswith(CODE)) or c.definitions
+        c
+        for c in candidates
+        if (c.is_named and (c.notebook or c.name.lower().endswith(CODE))) or c.definitions
     ]
     if not fitting:
         listed = ", ".join(list(files)[:5]) + (" and more" if len(files) > 5 else "")
@@ -223,7 +231,9 @@ def _pick(
     # A file counts with the helpers that it imports, and a helper is no rival to its importer.
     answers = {}
     for candidate in fitting:
-        helpers = [c for c in fitting if c.stem in candidate.imports and not c.cells]
+        # A notebook cannot be imported, only run with `%run NAME.ipynb`.
+        usable = [c for c in fitting if not c.notebook or "ipynb" in candidate.imports]
+        helpers = [c for c in usable if c.stem in candidate.imports]
         inherited = {name: body for helper in helpers for name, body in helper.answers.items()}
         answers[candidate.name] = inherited | candidate.answers
     most = max(map(len, answers.values()))
@@ -244,7 +254,7 @@ def _pick(
         old = [c.name for c in rivals if c.is_old]
         notes += [f"{name} looks like an old copy, so it was not graded." for name in old[:5]]
         rivals = current
-    best = min(rivals, key=lambda c: (not c.is_named, bool(c.cells), len(c.name), c.name))
+    best = min(rivals, key=lambda c: (not c.is_named, bool(c.notebook), len(c.name), c.name))
     for rival in rivals:
         shared = rival.functions.keys() & best.functions.keys() - set(assignment.graded_names)
         if answers[rival.name] != answers[best.name] or any(

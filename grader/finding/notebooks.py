@@ -1,67 +1,120 @@
-"""A notebook's code cells as one script."""
+"""A notebook's code cells as one script, and the answers that such a script leaves out."""
 
 import re
 import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-import msgspec
-from msgspec import Struct
+from grader.finding.definitions import definitions
+from grader.finding.submission import Doubt
+from grader.sandbox.notebook_file import Cell, read_cells
 
-# Cell magics whose body is still the student's Python.
-_PYTHON_MAGICS = ("%%time", "%%capture", "%%prun", "%%writefile", "%%file")
-_COMMENTED_CELL = re.compile(
-    r"^(# Commented out IPython magic to ensure Python compatibility\.\n"
-    r"# %%(?:time|capture|writefile)\b.*\n)((?:#.*\n)+)",
-    re.MULTILINE,
+_OPENS_AS_NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|worksheets|metadata|nbformat\w*)"\s*:')
+_HAS_CELLS = re.compile(r'"cell_type"\s*:\s*"')
+_HAS_CODE = re.compile(r"(?m)^(?:def|class|import|from) \w")
+_CELL_MAGIC = re.compile(r"\s*(%%\w+)")
+# After any other cell magic, what the cell defines is not there.
+_KEEP_DEFINITIONS = ("%%time", "%%capture", "%%prun", "%%writefile", "%%file")
+_COLAB_COMMENTS = re.compile(
+    r"(?m)^(# Commented out IPython magic to ensure Python compatibility\.\n)((?:.+\n)+)"
 )
+_COLAB_LINE_MAGIC = re.compile(r"(?m)^([ \t]*)# (%(?:run|pylab|time) )")
 
 
-class _Metadata(Struct):
-    grader_supplied: object = None
+@dataclass
+class Notebook:
+    """`cells` holds (first line, cell number) for each code cell in `script`.
 
+    `supplied` holds (cell number, text) for the handout's own cells, which the script leaves out.
+    """
 
-class _Cell(Struct):
-    """Outputs are left out, so that megabytes of pictures are skipped and never built."""
-
-    cell_type: str = ""
-    source: str | list[str] | None = None
-    metadata: _Metadata | None = None
-
-
-class _Notebook(Struct):
-    cells: list[_Cell]
+    script: str
+    cells: list[tuple[int, int]] = field(default_factory=list)
+    supplied: list[tuple[int, str]] = field(default_factory=list)
+    every_cell: list[Cell] = field(default_factory=list)
 
 
 def fingerprint(source: str) -> int:
-    """Marks a cell that came with the handout. Until it is edited, grading has no use for it."""
+    """Marks a cell that came with the handout, until it is edited."""
     return zlib.crc32(source.strip().encode(errors="replace"))
 
 
-def restore_cells(text: str) -> tuple[str, int | None]:
-    """Undo Colab's export, which comments out all of a `%%time` cell. Also the first such line."""
-    if not (first := _COMMENTED_CELL.search(text)):
-        return text, None
-    restored = _COMMENTED_CELL.sub(lambda cell: cell[1] + re.sub("(?m)^# ?", "", cell[2]), text)
-    return restored, text.count("\n", 0, first.start()) + 2
+def looks_like_notebook(text: str) -> bool:
+    """Also one that is cut short, has a merge conflict, or was pasted with other text."""
+    if _OPENS_AS_NOTEBOOK.match(text):
+        return True
+    return bool(_HAS_CELLS.search(text)) and not _HAS_CODE.search(text)
 
 
-def as_script(text: str) -> tuple[str, list[tuple[int, int]]] | None:
-    """The script, and (first line, cell number) for each cell. None if this is not a notebook."""
-    try:
-        notebook = msgspec.json.decode(text, type=_Notebook)
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
+def read_notebook(text: str) -> Notebook | None:
+    """None if this is not a notebook that Jupyter can open."""
+    if (every_cell := read_cells(text)) is None:
         return None
+    notebook = Notebook("", every_cell=every_cell)
     lines: list[str] = []
-    cells = []
-    for number, cell in enumerate(notebook.cells, 1):
-        source = "".join(cell.source or "").replace("\r\n", "\n").replace("\r", "\n")
-        supplied = cell.metadata and cell.metadata.grader_supplied == fingerprint(source)
-        if cell.cell_type != "code" or supplied or not source.strip():
+    for number, cell in enumerate(every_cell, 1):
+        if not cell.is_code or not cell.text.strip():
             continue
-        if source.lstrip().startswith("%%"):
-            if not source.lstrip().startswith(_PYTHON_MAGICS):
-                continue
-            source = source.replace("%%", "# %%", 1)
-        lines.append(f"# %% cell {number}")
-        cells.append((len(lines) + 1, number))
-        lines += source.split("\n")
-    return "\n".join(lines) + "\n", cells
+        if cell.mark == fingerprint(cell.text):
+            notebook.supplied.append((number, cell.text))
+        else:
+            lines.append(f"# %% cell {number}")
+            notebook.cells.append((len(lines) + 1, number))
+            lines += cell.text.split("\n")
+    notebook.script = "\n".join(lines) + "\n"
+    return notebook
+
+
+def restore_cells(text: str) -> tuple[str, int | None]:
+    """Undo Colab's export, which comments out magics and their cells. Also the first such line."""
+
+    def restore(found: re.Match[str]) -> str:
+        first, _, rest = found[2].partition("\n")
+        body = re.sub("(?m)^# ?", "", rest)
+        if re.match(r"# %%(?:time|capture|writefile)\b", first):
+            return f"{found[1]}{first}\n{body}"
+        if first.startswith("# %%"):
+            return found[0]
+        return found[1] + _COLAB_LINE_MAGIC.sub(r"\1\2", found[2])
+
+    first = next(
+        (each for each in _COLAB_COMMENTS.finditer(text) if restore(each) != each[0]), None
+    )
+    if first is None:
+        return text, None
+    return _COLAB_COMMENTS.sub(restore, text), text.count("\n", 0, first.start()) + 2
+
+
+def overlooked_answers(
+    cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]
+) -> Iterator[Doubt]:
+    """Where the student may take another version of a function to be the one that is graded."""
+    versions: dict[str, list[tuple[int, Cell, str]]] = {}
+    for number, cell in enumerate(cells, 1):
+        for name, body in definitions(cell.text, graded).items():
+            if body != stubs.get(name):
+                versions.setdefault(name, []).append((number, cell, body))
+    for name, found in versions.items():
+        names = (name,) if name in graded else ()
+        run = [version for version in found if not _why_not_run(version[1])]
+        for number, cell, body in found:
+            if why := _why_not_run(cell):
+                is_new = not run or (body != run[-1][2] and "return" in body)
+                if names and is_new:
+                    yield Doubt(f"cell {number} holds `{name}`, but {why}.", names)
+            elif body != run[-1][2] and (cell.ran_as or 0) > (run[-1][1].ran_as or 0):
+                last, later, _ = run[-1]
+                when = "you ran earlier" if later.ran_as else "never ran"
+                yield Doubt(
+                    f"cell {last} replaces the `{name}` of cell {number} with a copy that {when}. "
+                    "Cells are graded from top to bottom, so that copy counts.",
+                    names,
+                )
+
+
+def _why_not_run(cell: Cell) -> str:
+    if not cell.is_code:
+        return f"it is a {'raw' if cell.kind == 'raw' else 'Markdown'} cell, so it was not run"
+    if (magic := _CELL_MAGIC.match(cell.text)) and magic[1] not in _KEEP_DEFINITIONS:
+        return f"`{magic[1][:40]}` does not keep what its cell defines"
+    return ""

@@ -49,11 +49,22 @@ class Download:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """Something that we did, or lack, which may cost right code its marks.
+
+    `names` are the graded names that it may touch. With none, it may touch any.
+    """
+
+    note: str
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Work:
     """What a sandbox gets. `files[path]` is the code to grade, as UTF-8.
 
-    `label` is the name that the student knows it by, and `cells` holds (first line, cell number)
-    for each code cell if it was a notebook.
+    `label` is the name that the student knows it by. If it was a notebook, `cells` holds (first
+    line, cell number) for each of their code cells, and `supplied` (cell number, text) for ours.
     """
 
     path: str
@@ -61,6 +72,8 @@ class Work:
     files: dict[str, bytes]
     cells: list[tuple[int, int]] = field(default_factory=list)
     notes: tuple[str, ...] = ()
+    supplied: list[tuple[int, str]] = field(default_factory=list)
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def code(self) -> bytes:

@@ -102,6 +102,14 @@ class Documents:
                     **penalty,
                 )
             )
+        if result.flags:
+            # Hidden, since it tells that marks were lost, and may quote a hidden input.
+            doubts = "\n".join(result.flags)
+            tests.append(
+                _test(
+                    f"{_FOR_STAFF}: check this mark", doubts, "hidden", False, tags=["needs_staff"]
+                )
+            )
         facts = f"Raw score {result.raw_score:g}. Confinement: {result.confinement}. "
         facts += self._policy_gaps()
         detail = explanation(result, most=_MOST_FOR_STAFF // len(result.questions) - 200)

@@ -15,7 +15,6 @@ from grader.sandbox.folders import remove
 
 # Apple's BLAS breaks after a fork, and Windows has none.
 CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
-_CLASS_FOR_A_JOB = 6
 
 
 def default_jobs() -> int:
@@ -23,16 +22,10 @@ def default_jobs() -> int:
 
 
 class Machine:
-    """`jail` is one that was built beforehand, for the route that needs one.
+    """`jail` is one that was built beforehand, for the route that needs one."""
 
-    `size` is how many submissions there are to grade.
-    """
-
-    def __init__(
-        self, route: Route, config: Config, jobs: int, jail: Path | None = None, size: int = 1
-    ) -> None:
+    def __init__(self, route: Route, config: Config, jobs: int, jail: Path | None = None) -> None:
         self.route, self.config, self.jobs = route, config, jobs if CAN_FORK else 1
-        self._is_class = size >= _CLASS_FOR_A_JOB * jobs
         self.launchers: list[Launcher] = []
         self._jail, self._scratch = jail if route is Route.USER else None, ""
         os.environ.update(ONE_THREAD)
@@ -70,7 +63,7 @@ class Machine:
         if CAN_FORK:
             from grader.confining.forked import ForkServer
 
-            return ForkServer(self.route, self.config, self._jail, slot, self._is_class)
+            return ForkServer(self.route, self.config, self._jail, slot)
         from grader.confining.plain import PlainLauncher
 
         return PlainLauncher(self.config.limits.output_kb << 10)

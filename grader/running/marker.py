@@ -8,7 +8,7 @@ import msgspec
 from grader.confining.process import Launcher
 from grader.confining.routes import Route
 from grader.confining.session import Session
-from grader.course.assignment import Assignment, visible_files
+from grader.course.assignment import Assignment, is_module, visible_files
 from grader.errors import GraderFault, NeedsAttention
 from grader.finding.choosing import prepare
 from grader.finding.submission import Submission, Work
@@ -16,11 +16,10 @@ from grader.judging.judge import Finding, Judge
 from grader.judging.mistakes import Version
 from grader.judging.suite import Suite, locate
 from grader.results import Cause, Result, Status
+from grader.scoring.doubts import flags_for, notes_for
 from grader.scoring.marks import mark, total
 from grader.scoring.unmarked import unmarked
-from grader.text import clip
-
-_STAFF_ONLY = ("test_hidden.py", "mistakes.py", "conftest.py")
+from grader.text import clip, to_text
 
 
 class Marked(msgspec.Struct):
@@ -29,11 +28,16 @@ class Marked(msgspec.Struct):
 
 
 def staff_work(assignment: Assignment, source: str) -> Work:
-    """The course's own code as a submission, with the helper modules beside the reference."""
+    """The course's own code as a submission, with the helper modules beside the reference.
+
+    Where one completes a module of the handout, only the reference itself gets it.
+    """
+    is_reference = source == to_text(assignment.reference.read_bytes())
     helpers = {
         name: path.read_bytes()
         for name, path in visible_files(assignment.reference.parent).items()
-        if name.endswith(".py") and "/" not in name and name not in _STAFF_ONLY
+        if is_module(name) and name != "mistakes.py" and not name.startswith("alternatives/")
+        if is_reference or name not in assignment.data
     }
     name = assignment.reference.name
     return Work(name, name, {**helpers, name: source.encode()})
@@ -61,11 +65,11 @@ class Marker:
 
     def judge(
         self, work: Work, launcher: Launcher, versions: list[Version], forbid: bool = True
-    ) -> tuple[dict[str, Finding], list[str]]:
+    ) -> tuple[dict[str, Finding], Session]:
         session = Session(launcher, self.assignment, work)
         try:
-            notes = session.open().notes
-            return Judge(self.suite, versions, session, forbid, self.detail).judge(), notes
+            session.open()
+            return Judge(self.suite, versions, session, forbid, self.detail).judge(), session
         finally:
             session.close()
 
@@ -74,7 +78,7 @@ class Marker:
         try:
             work = prepare(submission, assignment)
             code = work.code
-            findings, notes = self.judge(work, launcher, self.versions)
+            findings, session = self.judge(work, launcher, self.versions)
             self._own_up_to_packages(findings)
         except NeedsAttention as error:
             return Marked(unmarked(assignment, student, Status.NEEDS_ATTENTION, str(error)), code)
@@ -86,6 +90,7 @@ class Marker:
             )
             return Marked(unmarked(assignment, student, Status.GRADER_ERROR, problem), code)
         questions = mark(assignment.config, findings)
+        public = {name: finding.public for name, finding in findings.items()}
         result = Result(
             student=student,
             status=Status.GRADED,
@@ -97,7 +102,8 @@ class Marker:
             title=assignment.config.title,
             revision=assignment.revision,
             file=clip(work.path),
-            notes=tuple(clip(note, 600) for note in [*work.notes, *notes[:20]]),
+            notes=notes_for(session, public),
+            flags=flags_for(session, questions),
             confinement=self.route.value,
         )
         return Marked(result, code)

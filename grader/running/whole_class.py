@@ -107,10 +107,7 @@ class ClassRun:
 
         try:
             with Machine(
-                self.route,
-                self.assignment.config,
-                min(jobs, len(self.pending)),
-                size=len(self.pending),
+                self.route, self.assignment.config, min(jobs, len(self.pending))
             ) as machine:
                 from grader.running.batch import grade_all
 

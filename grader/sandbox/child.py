@@ -5,8 +5,12 @@ It uses nothing that is particular to POSIX, since a student's laptop runs it to
 
 import os
 import random
+import shutil
 import sys
+import tempfile
+import threading
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -14,12 +18,15 @@ import numpy.random
 
 from grader.sandbox import wire
 from grader.sandbox.console import Console
-from grader.sandbox.loader import Loader
+from grader.sandbox.loader import Haste, Loader
+from grader.sandbox.refusals import report_refusals
 from grader.sandbox.servant import Servant
 from grader.sandbox.source import Source
 from grader.sandbox.watch import Watch
 
 _HALF_A_PIPE = 1 << 15
+# How deep calls may go in Python and in Jupyter, and how many of ours lie below the student's.
+_PYTHON_DEPTH, _JUPYTER_DEPTH, _OUR_DEPTH = 1000, 3000, 40
 _RING = (1).to_bytes(8, sys.byteorder)
 
 
@@ -33,15 +40,18 @@ class Channel:
     def __init__(self, incoming: int, outgoing: int, bell: int | None = None) -> None:
         self._incoming, self._outgoing, self._bell = incoming, outgoing, bell
         self._buffer, self._unheard = bytearray(), 0
+        # A doubt can arise in any of the student's threads.
+        self._sending = threading.RLock()
         # Held here because the student's code can replace the attributes of `os`.
         self._read, self._write, self._exit = os.read, os.write, os._exit
 
     def send(self, frame: bytes) -> None:
-        self._unheard += len(frame)
-        if self._unheard > _HALF_A_PIPE:
-            self._ring()
-        while frame:
-            frame = frame[self._write(self._outgoing, frame) :]
+        with self._sending:
+            self._unheard += len(frame)
+            if self._unheard > _HALF_A_PIPE:
+                self._ring()
+            while frame:
+                frame = frame[self._write(self._outgoing, frame) :]
 
     def receive(self) -> bytes:
         buffer = self._buffer
@@ -66,42 +76,66 @@ class Channel:
         self._unheard = 0
 
 
-def serve(channel: Channel, watch: Watch | None = None) -> None:
+def serve(channel: Channel, watch: Watch | None = None, is_confined: bool = False) -> None:
     send, receive, ask = channel.send, channel.receive, channel.ask
     job = wire.decode(receive(), trusted=True)
     console = Console(job["output"])
     folder = os.getcwd()
     path = os.path.join(folder, job["path"])
-    home = os.path.dirname(path)
-    os.chdir(home)
-    os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder, MPLBACKEND="Agg")
-    sys.argv = [job["path"]]
-    warnings.simplefilter("ignore")
-    random.seed(0)
-    np.random.seed(0)
+    with open(path, encoding="utf-8", errors="replace") as file:
+        source = Source(job["label"], file.read(), job["cells"], job["supplied"])
+    _set_the_scene(folder, path, source)
 
     def announce(key: str, is_import: bool) -> None:
         send(wire.encode({"at": key, "is_import": is_import}))
 
-    loader = Loader(folder, announce, job["skip"], job["essentials_only"])
+    def report(note: str, names: Sequence[str]) -> None:
+        send(wire.encode({"doubt": {"note": note, "names": names}}))
+
+    graded, haste = job["graded"], Haste(job["haste"])
+    loader = Loader(folder, graded, job["constants"], announce, report, job["skip"], haste)
+    if is_confined:
+        report_refusals(folder, loader.notes)
     watch = watch or Watch(job["rules"], set())
     watch.modules = loader.modules
-    with open(path, encoding="utf-8", errors="replace") as file:
-        source = Source(job["label"], file.read(), job["cells"])
     send(wire.encode({"ready": True}))
     names = loader.load(job["module"], path, source)
-    loader.announce = lambda key, is_import: None
     console.keep_streams()
+    working = _working_folder(folder, os.path.dirname(path), job["data"])
     servant = Servant(names, loader, watch, ask)
-    send(wire.encode({"loaded": servant.overview(job["graded"])}))
+    send(wire.encode({"loaded": servant.overview(graded)}))
     while True:
         request = receive()
+        # What one function did to the process must not reach the next.
         console.reset()
         with suppress(OSError):
-            os.chdir(home)
+            os.chdir(working)
         reply = servant.answer(request)
         console.flush()
         send(reply)
+
+
+def _set_the_scene(folder: str, path: str, source: Source) -> None:
+    os.chdir(os.path.dirname(path))
+    os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder, MPLBACKEND="Agg")
+    tempfile.tempdir = folder
+    sys.argv = [os.path.basename(path)]
+    sys.setrecursionlimit((_JUPYTER_DEPTH if source.is_notebook else _PYTHON_DEPTH) + _OUR_DEPTH)
+    warnings.showwarning = lambda *args, **kwargs: None
+    random.seed(0)
+    np.random.seed(0)
+
+
+def _working_folder(folder: str, home: str, data: Sequence[str]) -> str:
+    """Where the file's top level moved to, if that is a folder of its own. The data follows it."""
+    with suppress(OSError):
+        if (moved := os.getcwd()) != home and (moved + os.sep).startswith(folder + os.sep):
+            for name in data:
+                if not os.path.exists(name):
+                    os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+                    shutil.copyfile(os.path.join(home, name), name)
+            return moved
+    return home
 
 
 def main() -> None:

@@ -1,45 +1,91 @@
-"""The student's functions, kept safe from later lines that reuse their names."""
+"""A graded function whose name was then given to a number, or to a stub from the template."""
 
 import ast
+import dis
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
-from grader.sandbox.statements import assigned
+from grader.sandbox.flow import Flow
+from grader.sandbox.source import Source
+
+# What `raise NotImplementedError("...")` compiles to, before the raise, on any Python.
+_BEFORE_THE_RAISE = {"RESUME", "NOP", "PUSH_NULL", "PRECALL", "CALL", "CALL_FUNCTION"}
+_BEFORE_THE_RAISE |= {"LOAD_GLOBAL", "LOAD_CONST", "LOAD_SMALL_INT"}
 
 
-def is_stub(function: object) -> bool:
-    """Whether it only raises NotImplementedError, as a template's functions do."""
-    names = function.__code__.co_names if isinstance(function, FunctionType) else ()
-    return names == ("NotImplementedError",)
+def is_stub(value: object) -> bool:
+    """Whether it does nothing but raise NotImplementedError; for a class, in every method."""
+    if isinstance(value, type):
+        methods = [each for each in vars(value).values() if isinstance(each, FunctionType)]
+        return bool(methods) and all(map(is_stub, methods))
+    if not isinstance(value, FunctionType) or value.__code__.co_names != ("NotImplementedError",):
+        return False
+    steps = (step.opname for step in dis.get_instructions(value))
+    return set(takewhile("RAISE_VARARGS".__ne__, steps)) <= _BEFORE_THE_RAISE
+
+
+class _Replaced(NamedTuple):
+    source: Source
+    line: int
 
 
 class Functions:
-    """`names` is one module's namespace, and `modules` names the student's own modules."""
+    """`graded` names the functions and classes that are asked for; `modules`, the student's."""
 
-    def __init__(self, names: dict[str, Any], modules: Collection[str]) -> None:
-        self.names, self.modules = names, modules
-        self._latest: dict[str, Any] = {}
-        self._lost_on: dict[str, int] = {}
+    def __init__(self, graded: Collection[str], modules: Collection[str]) -> None:
+        self._graded, self._modules = graded, modules
+        self._seen: dict[str, Any] = {}
+        self._answers: dict[str, Any] = {}
+        self._replaced: dict[str, _Replaced] = {}
+        # Each namespace and name to which a function was put back, and what Python left there.
+        self._put_back: list[tuple[dict[str, Any], str, Any]] = []
+        self._wants_values: dict[str, set[str]] = {}
 
-    def after(self, node: ast.stmt) -> None:
-        changed = list(assigned(node))
-        is_import = isinstance(node, ast.Import | ast.ImportFrom)
-        for name in list(self.names) if "*" in changed else changed:
-            now, before = self.names.get(name), self._latest.get(name)
-            is_own = isinstance(now, FunctionType) and now.__module__ in self.modules
-            if now is before or (before is None and not is_own):
+    def after(self, node: ast.stmt, names: dict[str, Any], source: Source) -> None:
+        for name in self._graded:
+            if name not in names or (name in self._seen and names[name] is self._seen[name]):
                 continue
-            # A stub below the answer is what is left of the template.
-            is_leftover = before is not None and is_stub(now) and not is_stub(before)
-            if not is_leftover and (is_own or (callable(now) and not is_import)):
-                self._latest[name] = now
-                self._lost_on.pop(name, None)
-            else:
-                self._lost_on.setdefault(name, node.lineno)
+            value = self._seen[name] = names[name]
+            if not callable(value) or is_stub(value):
+                self._replaced[name] = _Replaced(source, node.lineno)
+            # A library's function of the same name, which `import *` brought, is no answer.
+            elif isinstance(node, ast.Assign) or _module_of(value) in self._modules:
+                self._answers[name] = value
 
-    def put_back(self) -> Iterator[tuple[str, int]]:
-        """Give each function its name again. Yields the name and the line that took it."""
-        for name, line in self._lost_on.items():
-            self.names[name] = self._latest[name]
-            yield name, line
+    def lost(self, main: dict[str, Any]) -> list[str]:
+        return [
+            name
+            for name in self._answers
+            if name in main and name in self._replaced
+            if not callable(main[name]) or is_stub(main[name])
+        ]
+
+    def put_back(
+        self, main: dict[str, Any], others: Collection[dict[str, Any]], flow: Flow
+    ) -> Iterator[tuple[str, Source, int]]:
+        """Yields each name that got its function again, with the line that had taken it."""
+        lost = self.lost(main)
+        for name in lost:
+            value = main[name]
+            for names in (main, *others):
+                if name in names and names[name] is value:
+                    self._put_back.append((names, name, value))
+                    names[name] = self._answers[name]
+            yield name, *self._replaced[name]
+        values = [name for name in lost if not callable(self._seen[name])]
+        self._wants_values = {name: flow.reads_as_values(name, values) for name in self._graded}
+
+    def prepare_for(self, function: str) -> None:
+        """After `variance = variance(x)`, a function that returns `variance` means the number."""
+        wanted = self._wants_values.get(function, ())
+        for names, name, value in self._put_back:
+            names[name] = value if name in wanted else self._answers[name]
+
+
+def _module_of(value: object) -> object:
+    try:
+        return getattr(value, "__module__", None)
+    except Exception:
+        return None

@@ -1,284 +1,233 @@
-"""Runs a submission one top-level statement at a time, so that an accident costs only itself."""
+"""Loads a submission as Python imports it, or as Jupyter runs it.
 
-import __future__
+It goes one top-level statement at a time, so that an accident costs only itself. Where none
+fails, the names are exactly those of the plain run.
+"""
 
 import ast
+import builtins
 import os
+import re
 import sys
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
-from importlib.machinery import FileFinder, SourceFileLoader
-from inspect import CO_OPTIMIZED
-from traceback import walk_tb
-from types import FunctionType, ModuleType
-from typing import Any
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from functools import cached_property
+from importlib.util import module_from_spec, spec_from_file_location
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from grader.sandbox.console import AskedForInput
+from grader.sandbox.flow import ANY, Flow, free_names
 from grader.sandbox.functions import Functions, is_stub
-from grader.sandbox.recovery import UNREADABLE, Broken, Mended
-from grader.sandbox.source import Source
-from grader.sandbox.statements import (
-    assigned,
-    definitions_in,
-    is_harmless,
-    one_import_each,
-    prune,
-    shows,
-)
+from grader.sandbox.importing import Importer, is_guarded
+from grader.sandbox.notes import Notes, Report, cite, what_happened
+from grader.sandbox.recovery import Broken, Mended
+from grader.sandbox.runner import Announce, Place, Runner
+from grader.sandbox.source import Item, Source
+from grader.sandbox.statements import assigned, is_quick, is_text, magic_in, one_import_each
 
-# Annotations may name a package that this machine lacks; they are never needed.
-_FLAGS = __future__.annotations.compiler_flag
-_IMPORTS = (ast.Import, ast.ImportFrom)
-_BLOCKS = (ast.If, ast.Try, ast.With, ast.For, ast.While, ast.ClassDef)
-_MAX_NOTES = 20
+if TYPE_CHECKING:
+    from grader.sandbox.shell import Shell
+
+_NO_TIME = "was skipped: the time for loading was used up."
 
 
-class Unreadable(Exception):
-    """Raised by the stand-in for a function that has a syntax error."""
+class Haste(IntEnum):
+    """How much is left out, once the time for loading has been used up."""
 
-
-class _Absent:
-    """Stands for the notebook's own tools, whose calls mean nothing while grading."""
-
-    def __getattr__(self, name: str) -> "_Absent":
-        return self
-
-    def __call__(self, *args: Any, **kwargs: Any) -> "_Absent":
-        return self
+    NONE = 0
+    # What no answer depends on.
+    EXPERIMENTS = 1
+    # All but imports, definitions, and statements that neither call nor loop.
+    ALL_WORK = 2
 
 
 class Loader:
     """Loads a main file and the helpers that it imports from `folder`.
 
-    `announce(key, is_import)` is called before a statement that might not end. `skip` gives the
-    reason for each key that did not end last time. With `essentials_only`, only definitions,
-    imports and plain constants are run.
+    `graded` are the names that the suites ask for, and `constants` those of them that are not
+    functions. For `announce` and `skip` see `Runner`, and for `report` see `Notes`.
     """
 
     def __init__(
         self,
         folder: str,
-        announce: Callable[[str, bool], None] = lambda key, is_import: None,
+        graded: Sequence[str] = (),
+        constants: Collection[str] = (),
+        announce: Announce = lambda key, is_import: None,
+        report: Report = lambda note, names: None,
         skip: dict[str, str] | None = None,
-        essentials_only: bool = False,
+        haste: Haste = Haste.NONE,
     ) -> None:
-        self.folder, self.announce = folder, announce
-        self.skip, self.essentials_only = skip or {}, essentials_only
+        self.folder, self._graded, self._haste = folder, graded, haste
         self.sources: dict[str, Source] = {}
         self.modules: set[str] = set()
-        self.notes: list[str] = []
-        # For a name that a failed statement should have set: the missing package, and the note.
-        self.unset: dict[str, tuple[str | None, str]] = {}
-        self._running: list[tuple[str, bool]] = []
+        self.notes = Notes(self.sources, report)
+        self.runner = Runner(self.notes, announce, skip or {})
+        self.functions = Functions([name for name in graded if name not in constants], self.modules)
+        self._statements: dict[str, list[ast.stmt]] = {}
+        self._helpers: list[dict[str, Any]] = []
 
     def load(self, name: str, path: str, source: Source) -> dict[str, Any]:
-        self._find_helpers(os.path.dirname(path))
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = path
-        self._execute(module, path, source)
-        return vars(module)
+        """Returns the names of the main file, which is imported as `name` if it is a script."""
+        self._importer = Importer(self.folder, self._run_helper)
+        self._importer.install(os.path.dirname(path))
+        sys.meta_path.append(self.notes)
+        if source.is_notebook:
+            self._main = sys.modules["__main__"] = ModuleType("__main__")
+        else:
+            spec = spec_from_file_location(name, path, loader=self._importer.loader(name, path))
+            assert spec is not None
+            self._main = module_from_spec(spec)
+        if not source.has_cells:
+            self._main.__file__, sys.modules[name] = path, self._main
+        self._importer.allow_relative_imports(self._main, path, source)
+        place = Place(source, path, vars(self._main))
+        self._run_file(place)
+        self._take_from_written_files(place)
+        if self.functions.lost(place.names):
+            for kept, file, line in self.functions.put_back(
+                place.names, self._helpers, self._flow()
+            ):
+                self.notes.say(
+                    file, line, f"reuses the name of your function {kept}, which was kept."
+                )
+        self._doubt_what_was_skipped(place.names)
+        # From here on the judge is not waiting for statements, though a function may import a file.
+        self.runner.announce = lambda key, is_import: None
+        return place.names
 
-    def _find_helpers(self, beside: str) -> None:
-        outer = self
+    def _run_file(self, place: Place) -> None:
+        source, names = place.source, place.names
+        self.sources[place.path] = source
+        self.modules.add(names.get("__name__", ""))
+        names.setdefault("__builtins__", vars(builtins))
+        if source.is_notebook:
+            names.setdefault("get_ipython", lambda: self._shell)
 
-        class Helper(SourceFileLoader):
-            def exec_module(self, module: ModuleType) -> None:
-                text = self.get_data(self.path).decode(errors="replace")
-                name = os.path.relpath(self.path, outer.folder)
-                outer._execute(module, self.path, Source(name, text))
+        def translate(text: str) -> str:
+            names.setdefault("get_ipython", lambda: self._shell)
+            return self._shell.transform_cell(text)  # type: ignore[no-any-return,no-untyped-call]
 
-        def hook(path: str) -> FileFinder:
-            if not (os.path.abspath(path) + os.sep).startswith(self.folder + os.sep):
-                raise ImportError
-            return FileFinder(path, (Helper, [".py"]))
-
-        sys.path_hooks.insert(0, hook)
-        # Any folder above the file may be the one that the student worked from.
-        steps = os.path.relpath(beside, self.folder).split(os.sep)
-        for count in range(len(steps) + 1 if beside != self.folder else 1):
-            folder = os.path.join(self.folder, *steps[:count])
-            sys.path.insert(0, folder)
-            sys.path_importer_cache.pop(folder, None)
-
-    def _execute(self, module: ModuleType, path: str, source: Source) -> None:
-        self.sources[path] = source
-        self.modules.add(module.__name__)
-        names = vars(module)
-        names["get_ipython"] = _Absent()
-        syntax_errors: dict[int, str] = {}
-        functions = Functions(names, self.modules)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            statements = list(one_import_each(source.statements()))
-        for number, statement in enumerate(statements):
-            if isinstance(statement, Mended):
-                self._note(source, *statement)
-            elif isinstance(statement, Broken):
-                syntax_errors[statement.lineno] = self._stand_in(statement, names, source)
-                names[UNREADABLE] = lambda line: _unreadable(syntax_errors[line])()
+            items = _without_unused_cells([*one_import_each(source.statements(translate))], source)
+        self._statements[place.path] = [item for item in items if isinstance(item, ast.stmt)]
+        flow = self._flow() if self._haste is Haste.EXPERIMENTS else None
+        needed = flow.needs([ANY, *self._graded]) if flow else set()
+        first_left_out = ""
+        for number, item in enumerate(items):
+            key = f"{source.name}:{number}"
+            if isinstance(item, Mended):
+                self.notes.say(source, *item)
+            elif isinstance(item, Broken):
+                self.runner.stand_in(item, place)
+            elif number and is_text(item):
+                continue  # run by itself, any string would become the module's docstring
+            elif not self._haste or is_quick(item) or (flow and flow.changes(item) & needed):
+                self.runner.run(item, key, place)
+                self.functions.after(item, names, source)
             else:
-                self._run(statement, f"{source.name}:{number}", names, path)
-                functions.after(statement)
-        # Put back last, since the lines after `mse = mse(...)` expect the number.
-        for name, line in functions.put_back():
-            self._note(source, line, f"reuses the name of your function {name}, which was kept.")
+                first_left_out = first_left_out or self.notes.say(
+                    source, item.lineno, f"{_NO_TIME} So were the experiments after it."
+                )
+                self.runner.record_skip(item, cite(source, item.lineno, _NO_TIME))
+                self.runner.keep_definitions(item, key, place)
 
-    def _run(self, node: ast.stmt, key: str, names: dict[str, Any], path: str) -> None:
-        source, is_import = self.sources[path], isinstance(node, _IMPORTS)
-        if key in self.skip:
-            self._failed(node, source, f"{self.skip[key]}, so it was skipped.")
-            self._salvage(node, key, names, path)
+    def _run_helper(self, module: ModuleType, path: str) -> None:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            source = Source(os.path.relpath(path, self.folder), file.read())
+        self._importer.allow_relative_imports(module, path, source)
+        self._helpers.append(vars(module))
+        if source.is_notebook or self.runner.is_salvaging or not is_guarded(self._statements):
+            self._run_file(Place(source, path, vars(module)))
             return
-        if isinstance(node, _IMPORTS) and self._handled_import(node, names, source):
-            return
-        harmless = is_harmless(node)
-        if self.essentials_only and not (harmless or is_import):
-            self._failed(node, source, "was skipped: the time for loading was used up.")
-            self._keep_definitions(node, key, names, path)
-            return
-        if not harmless:
-            self._running.append((key, is_import))
-            self.announce(key, is_import)
+        # The student has a plan for when this import fails, so it must fail as it does in Python.
+        self.sources[path] = source
+        self.modules.add(module.__name__)
         try:
-            _exec(node, path, names)
-        except SyntaxError as error:
-            name = getattr(node, "name", None)
-            line = error.lineno if error.filename == path and error.lineno else node.lineno
-            self._stand_in(Broken(line, error.msg, name), names, source)
+            tree = ast.parse(source.text, path)
+            self._statements[path] = tree.body
+            exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
         except BaseException as error:
-            package = error.name if isinstance(error, ModuleNotFoundError) else None
-            kept = self._salvage(node, key, names, path)
-            outcome = "so that part was left out" if kept else "so it was skipped"
-            inner = _line_of(error, path) if isinstance(node, _BLOCKS) else None
-            self._failed(node, source, f"{_what_happened(error)}, {outcome}.", package, inner)
-        else:
-            if isinstance(node, ast.Try):
-                # The student's own `except` may have cut short a list of imports.
-                self._keep_definitions(node, key, names, path)
-            if not harmless and "matplotlib.pyplot" in sys.modules and shows(node):
-                self._note(source, node.lineno, "would open a window; none was opened.")
-        if not harmless:
-            self._running.pop()
-            if self._running:
-                self.announce(*self._running[-1])
+            self.notes.doubt(f"Importing {source.name} {what_happened(error)}.")
+            raise
 
-    def _handled_import(
-        self, node: ast.Import | ast.ImportFrom, names: dict[str, Any], source: Source
-    ) -> bool:
-        if isinstance(node, ast.ImportFrom) and node.level and not names.get("__package__"):
-            # The student ran this file as part of a package; here its siblings are on the path.
-            node.level, node.module = 0, node.module or ""
-            if not node.module:
-                plain = ast.copy_location(ast.Import(node.names), node)
-                self._run(plain, f"{source.name}:line {node.lineno}", names, names["__file__"])
-                return True
-        module = node.names[0].name if isinstance(node, ast.Import) else node.module or ""
-        package = module.partition(".")[0]
-        if package == "otter":
-            names.update(dict.fromkeys(assigned(node), _Absent()))
-        return package in ("otter", "__future__")
+    @cached_property
+    def _shell(self) -> "Shell":
+        # Jupyter has started before the student's `code.py` or `random.py` can be found.
+        with self._importer.set_aside():
+            from grader.sandbox.shell import Shell
 
-    def _salvage(self, node: ast.stmt, key: str, names: dict[str, Any], path: str) -> bool:
-        """Keep the definitions that a failed statement holds. True if it is one, and was kept."""
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-            self._keep_definitions(node, key, names, path)
-            return False
+            shell = Shell.around(self._main)
 
-        def works(part: ast.expr) -> bool:
-            # What hung the first time must not be tried again.
-            is_safe = key not in self.skip or isinstance(part, ast.Name)
-            return is_safe and _evaluates(part, path, names)
+        def run(names: dict[str, Any], path: str, text: str) -> None:
+            if path:
+                path = os.path.abspath(path)
+                source = Source(os.path.relpath(path, self.folder), text)
+            else:
+                path = f"<cell {len(self.sources)}>"
+                source = Source(
+                    f"a cell that a magic runs ({len(self.sources)})", text, as_cell=True
+                )
+            self._run_file(Place(source, path, names))
 
-        prune(node, works)
-        # A decorator may be what hung, so this second try is announced as well.
-        if (key := f"{key}.again") not in self.skip:
-            self.announce(key, False)
-            with suppress(BaseException):
-                _exec(node, path, names)
-                return True
-        return False
+        shell.run_code_in, shell.refuse = run, self.notes.doubt_here
+        return shell
 
-    def _keep_definitions(self, node: ast.stmt, key: str, names: dict[str, Any], path: str) -> None:
-        for index, inner in enumerate(definitions_in(node)):
-            if any(name not in names or is_stub(names[name]) for name in assigned(inner)):
-                # An import that the student guarded is no news, unless a function needs it.
-                notes = len(self.notes)
-                self._run(inner, f"{key}.{index}", names, path)
-                if isinstance(inner, _IMPORTS):
-                    del self.notes[notes:]
+    def _take_from_written_files(self, place: Place) -> None:
+        """A notebook may put an answer in a file with `%%writefile`, and never import it."""
+        for file in reversed(self._shell.written) if "_shell" in vars(self) else ():
+            if not (file.endswith(".py") and os.path.isfile(file)):
+                continue
+            with open(file, encoding="utf-8", errors="replace") as opened:
+                defined = re.findall(r"(?m)^(?:def |class )? *(\w+) *[(:=]", opened.read())
+            module = os.path.normpath(file[:-3]).replace(os.sep, ".")
+            writers = (
+                s for s in self._statements[place.path] if (m := magic_in(s)) and file in m.line
+            )
+            line = next((statement.lineno for statement in writers), 1)
+            for name in self._graded:
+                if name in defined and (name not in place.names or is_stub(place.names[name])):
+                    node = ast.ImportFrom(module, [ast.alias(name)], 0, lineno=line, col_offset=0)
+                    self.runner.run(ast.fix_missing_locations(node), f"{file}:{name}", place)
+                    self.notes.say(
+                        place.source, line, "holds answers, which were graded from there."
+                    )
 
-    def _stand_in(self, broken: Broken, names: dict[str, Any], source: Source) -> str:
-        message = broken.message.rstrip(".")
-        note = self._note(source, broken.lineno, f"has a syntax error: {message}.")
-        # In a notebook a broken cell leaves the earlier definition in force, unless that is a stub.
-        earlier = names.get(broken.name or "")
-        if broken.name and (not isinstance(earlier, FunctionType) or is_stub(earlier)):
-            names[broken.name] = _unreadable(note)
-        return note
+    def _doubt_what_was_skipped(self, names: dict[str, Any]) -> None:
+        if not self.runner.skipped:
+            return
+        flow = self._flow()
+        needs = {name: flow.needs([name]) for name in self._graded}
+        known = {*vars(builtins), *names, *(name for helper in self._helpers for name in helper)}
+        # Only these can have been waiting for a statement whose text does not say what it sets.
+        lacking = [
+            name
+            for name in self._graded
+            if is_stub(names.get(name)) or (needs[name] & flow.plain_names | {name}) - known
+        ]
+        for node, note in self.runner.skipped:
+            changes = flow.changes(node)
+            touched = [n for n in needs if changes & needs[n] or (ANY in changes and n in lacking)]
+            if touched:
+                self.notes.doubt(note, touched)
 
-    def _failed(
-        self,
-        node: ast.stmt,
-        source: Source,
-        what: str,
-        package: str | None = None,
-        line: int | None = None,
-    ) -> None:
-        note = self._note(source, line or node.lineno, what)
-        for name in assigned(node):
-            # The first failure is the cause, and names the package if one is missing.
-            if not self.unset.get(name, (None,))[0]:
-                self.unset[name] = package, note
-
-    def _note(self, source: Source, line: int, what: str) -> str:
-        note = f"{source.where(line)}: `{source.quote(line)}` {what}"
-        if len(self.notes) < _MAX_NOTES and note not in self.notes:
-            self.notes.append(note)
-        return note
+    def _flow(self) -> Flow:
+        return Flow(statement for each in self._statements.values() for statement in each)
 
 
-def _exec(node: ast.stmt, path: str, names: dict[str, Any]) -> None:
-    exec(compile(ast.Module([node], []), path, "exec", _FLAGS, dont_inherit=True), names)
-
-
-def _unreadable(note: str) -> Callable[..., None]:
-    def unreadable(*args: Any, **kwargs: Any) -> None:
-        raise Unreadable(note)
-
-    return unreadable
-
-
-def _line_of(error: BaseException, path: str) -> int | None:
-    """The line of a block at which it failed, and not that of a function which it called."""
-    lines = [
-        line
-        for frame, line in walk_tb(error.__traceback__)
-        if frame.f_code.co_filename == path and not frame.f_code.co_flags & CO_OPTIMIZED
-    ]
-    return lines[-1] if lines else None
-
-
-def _evaluates(node: ast.expr, path: str, names: dict[str, Any]) -> bool:
-    try:
-        eval(compile(ast.Expression(node), path, "eval"), names)
-    except BaseException:
-        return False
-    return True
-
-
-def describe(error: BaseException) -> str:
-    try:
-        return str(error)[:2000]
-    except BaseException:
-        return ""
-
-
-def _what_happened(error: BaseException) -> str:
-    if isinstance(error, ModuleNotFoundError):
-        return f"needs the package {error.name}, which is not installed here"
-    if isinstance(error, AskedForInput):
-        return "waits for the keyboard"
-    if isinstance(error, SystemExit):
-        return "ends the program"
-    return f"raised {type(error).__name__} ({describe(error)[:200]})"
+def _without_unused_cells(items: list[Item], source: Source) -> list[Item]:
+    """Of the handout's own cells, which check and plot, keep what the student's code reads."""
+    supplied = [i for i in items if isinstance(i, ast.stmt) and source.is_supplied(i.lineno)]
+    if not supplied:
+        return items
+    own = [i for i in items if isinstance(i, ast.stmt) and not source.is_supplied(i.lineno)]
+    wanted = {name for statement in own for name in free_names(statement)}
+    for magic in filter(None, map(magic_in, own)):
+        wanted.update(re.findall(r"\w+", f"{magic.line} {magic.body}"))
+    unused = set(supplied)
+    while used := [statement for statement in unused if wanted.intersection(assigned(statement))]:
+        unused.difference_update(used)
+        wanted.update(name for statement in used for name in free_names(statement))
+    return [item for item in items if item not in unused]

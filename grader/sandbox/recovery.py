@@ -14,9 +14,6 @@ _STARTS_BLOCK = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINES = re.compile(r"\s*(?:async\s+)?(def|class|Def)\s+([^\W\d]\w*)")
 _IMPORTS = re.compile(r"\s*(?:import \w|from [\w.]+ import )")
 _SETS = re.compile(r"\s*\w+ *=(?!=)")
-_TIMED = re.compile(r"^(\s*)%time\s+")
-_RUN = re.compile(r"^%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)?\s*$")
-_MAGIC = re.compile(r"(\s*)(?:(?:\w+\s*=\s*)?(?:%%?[A-Za-z]|![^=])|\?|[\w.]+\?+\s*$|pip3? install)")
 _TOKEN = re.compile(r"""#.*|'''|\"\"\"|'(?:\\.|[^'\\])*'?|"(?:\\.|[^"\\])*"?|\\.|[()\[\]{}]""")
 _ENDS_STRING = {quotes: re.compile(rf"(?:\\.|[^\\])*?{quotes}") for quotes in ("'''", '"""')}
 _TYPOGRAPHY = str.maketrans(
@@ -55,9 +52,6 @@ def recover(lines: list[str], offset: int, is_cell: bool) -> Iterator[_Item]:
     """`offset` is the number of the file's lines that come before these."""
     lines = list(lines)
     yield from _undo_pasting(lines, offset, is_cell)
-    magics = _drop_magics(lines)
-    if not is_cell:
-        yield from (Mended(offset + n, "works only in a notebook.") for n in magics)
     try:
         yield from parse(lines, offset)
     except UNPARSABLE:
@@ -86,24 +80,6 @@ def _undo_pasting(lines: list[str], offset: int, is_cell: bool) -> Iterator[Mend
         # IPython does the same to a cell, so there it is no fault.
         if not is_cell:
             yield Mended(offset + code[0] + 1, "is indented, like the rest; that was ignored.")
-
-
-def _drop_magics(lines: list[str]) -> list[int]:
-    """Put Python in place of IPython's own syntax, and return the numbers of those lines."""
-    changed, depth = [], 0
-    for index, line in enumerate(lines):
-        depth = max(0, depth) if line[:1].isspace() else 0
-        # Inside brackets a leading % is the remainder operator.
-        if not depth and '"""' not in line and "'''" not in line:
-            line = _RUN.sub(r"from \1 import *", _TIMED.sub(r"\1", line))
-            if magic := _MAGIC.match(line):
-                line = magic[1] + "pass"
-            if line != lines[index]:
-                lines[index] = line
-                changed.append(index + 1)
-        code = line.partition("#")[0]
-        depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
-    return changed
 
 
 class _Blocks:

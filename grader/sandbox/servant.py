@@ -19,8 +19,10 @@ import numpy as np
 from grader.sandbox import wire
 from grader.sandbox.console import AskedForInput
 from grader.sandbox.folders import remove
-from grader.sandbox.loader import Loader, Unreadable, describe
+from grader.sandbox.loader import Loader
+from grader.sandbox.notes import describe
 from grader.sandbox.offers import mentions, offered
+from grader.sandbox.runner import Unreadable
 from grader.sandbox.watch import Watch, invoke
 
 _MAX_ITEMS = 200_000
@@ -60,7 +62,7 @@ class Servant:
         self._graded = graded
         present = [name for name in graded if name in self.names]
         return {
-            "notes": self.loader.notes,
+            "notes": self.loader.notes.said,
             "values": [name for name in present if not callable(self.names[name])],
             "mentions": {
                 name: sorted(mentions(name, self.names, self.loader.modules) & set(graded))
@@ -79,6 +81,8 @@ class Servant:
         given = {**dict(enumerate(request.get("args", ()))), **request.get("kwargs", {})}
         before = [self._fingerprint(value) for value in given.values()]
         reply: dict[str, Any] = {"id": self._request}
+        if "of" not in request:
+            self.loader.functions.prepare_for(request["name"])
         with offered(self._offers, self.names, self.loader.modules):
             try:
                 reply["value"] = self._perform(request, reply)
@@ -206,10 +210,11 @@ class Servant:
 
     def _explain(self, error: BaseException) -> dict[str, Any]:
         self.last_error = error
+        self.loader.notes.doubt_error(error)
         kind, text = "raised", describe(error)
         missing = error.args[0] if isinstance(error, _NotFound) else getattr(error, "name", None)
-        if isinstance(error, _NotFound | NameError) and missing in self.loader.unset:
-            package, note = self.loader.unset[missing]
+        if isinstance(error, _NotFound | NameError) and missing in self.loader.runner.unset:
+            package, note = self.loader.runner.unset[missing]
             kind = "missing_package" if package else kind
             text = f"{missing} was never set. {note}"
         elif isinstance(error, _NotFound):

@@ -1,10 +1,9 @@
 """The fork server: NumPy is loaded once, and each sandbox is a confined fork of this process.
 
 It is started by exec with an empty environment and never reads a test, a solution or a submission.
-A judge sends it a folder, after + or - for whether the submission imports a heavy package, and five
-descriptors. Over the last, the lease, the server sends the
-sandbox's process id; when the judge closes the lease, or dies, the sandbox is killed, and its exit
-status is sent back.
+A judge sends it the packages to preload, a folder, and five descriptors. Over the last, the lease,
+the server sends the sandbox's process id; when the judge closes the lease, or dies, the sandbox is
+killed, and its exit status is sent back.
 """
 
 import json
@@ -21,7 +20,8 @@ import numpy as np
 
 from grader.sandbox import child, kernel, syscalls
 from grader.sandbox.folders import remove
-from grader.sandbox.warming import import_heavy, warm_up
+from grader.sandbox.semaphores import use_thread_locks
+from grader.sandbox.warming import preload, warm_up
 from grader.sandbox.watch import Watch
 
 # Address space is not memory: libraries reserve much that they never touch. The judge holds the
@@ -34,40 +34,48 @@ _MAX_OPEN_FILES = 64
 def main() -> None:
     settings = json.loads(sys.argv[1])
     try:
-        program = syscalls.compile_filter() if settings["route"] != "none" else b""
-        _serve(settings, program, socket.socket(fileno=settings["control"]), is_heavy=False)
+        program = b""
+        if settings["route"] != "none":
+            program = syscalls.compile_filter()
+            use_thread_locks()
+        control = socket.socket(fileno=settings["control"])
+        _serve(settings, program, control, warm_up(settings["rules"]))
     finally:
         remove(settings["boxes"])
     os._exit(0)  # the runner is waiting, and there is nothing left to tidy
 
 
-def _serve(
-    settings: dict[str, Any], program: bytes, control: socket.socket, is_heavy: bool
-) -> None:
-    watch, heavy = warm_up(settings["rules"]), None
+def _serve(settings: dict[str, Any], program: bytes, control: socket.socket, watch: Watch) -> None:
+    further: dict[str, socket.socket] = {}
     while True:
-        message, descriptors, _, _ = socket.recv_fds(control, 4096, 5)
+        message, descriptors, _, _ = socket.recv_fds(control, 8192, 5)
         if not message:
             return
-        if message.startswith(b"+") and not is_heavy:
-            heavy = heavy or _fork_heavy_server(settings, program, descriptors)
-            socket.send_fds(heavy, [message], descriptors)
-            for descriptor in descriptors:
-                os.close(descriptor)
-        else:
-            _lend(settings, program, watch, os.fsdecode(message[1:]), descriptors)
+        packages, box = json.loads(message)
+        if not packages:
+            _lend(settings, program, watch, box, descriptors)
+            continue
+        # Each package is loaded in a server of its own, so that no sandbox has one unasked.
+        first, *rest = packages
+        if first not in further:
+            held = [*descriptors, control.fileno(), *(each.fileno() for each in further.values())]
+            further[first] = _fork_server(settings, program, watch, first, held)
+        socket.send_fds(further[first], [json.dumps([rest, box]).encode()], descriptors)
+        for descriptor in descriptors:
+            os.close(descriptor)
 
 
-def _fork_heavy_server(settings: dict[str, Any], program: bytes, held: list[int]) -> socket.socket:
-    """A second server with pandas and matplotlib loaded, which would slow everyone else's fork."""
+def _fork_server(
+    settings: dict[str, Any], program: bytes, watch: Watch, package: str, held: list[int]
+) -> socket.socket:
     server, (ours, theirs) = os.getpid(), socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     if os.fork() == 0:
         try:
             kernel.die_with(server)
-            for descriptor in (*held, ours.detach(), settings["control"]):
+            for descriptor in (*held, ours.detach()):
                 os.close(descriptor)
-            import_heavy(os.path.join(settings["boxes"], "fonts"))
-            _serve(settings, program, theirs, is_heavy=True)
+            preload(package, os.path.join(settings["boxes"], "fonts"))
+            _serve(settings, program, theirs, watch)
         finally:
             os._exit(0)
     theirs.close()
@@ -109,7 +117,7 @@ def _become_sandbox(
         os.chdir(box)
         _set_limits(settings)
         _confine(settings, program, server)
-        child.serve(child.Channel(*kept), watch)
+        child.serve(child.Channel(*kept), watch, is_confined=settings["route"] != "none")
     except BaseException as error:
         os.write(2, f"{type(error).__name__}: {error}".encode())
     finally:

@@ -1,10 +1,65 @@
 """What can be told of a top-level statement without running it."""
 
 import ast
+import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 _T = TypeVar("_T")
+
+IMPORTS = (ast.Import, ast.ImportFrom)
+_WORK = (ast.Call, ast.For, ast.AsyncFor, ast.While, ast.comprehension, ast.Await)
+# Python 3.12 frees what an f-string may hold, and adds type parameters.
+_SINCE_3_12 = re.compile(r"""(?i:\br?fr?)["'].*\{|^(?:(?:def|class) \w+\[|type \w+.*=)""")
+
+
+class Magic(NamedTuple):
+    """One of IPython's. Only a cell magic has a `body`."""
+
+    name: str
+    line: str
+    body: str | None = None
+
+    @property
+    def words(self) -> list[str]:
+        """The arguments that are not options."""
+        return [word for word in self.line.partition("#")[0].split() if not word.startswith("-")]
+
+
+def magic_in(node: ast.stmt) -> Magic | None:
+    """The magic, if this statement is the call that IPython makes of one."""
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(
+                    ast.Call(ast.Name("get_ipython")), "run_line_magic" | "run_cell_magic"
+                ),
+                arguments,
+            )
+        ):
+            texts = [getattr(argument, "value", None) for argument in arguments]
+            if 2 <= len(texts) <= 3 and all(isinstance(text, str) for text in texts):
+                return Magic(*map(str, texts))
+    return None
+
+
+def needs_newer_python(line: str) -> bool:
+    """Whether a line that does not parse here might do so on the student's own machine."""
+    return sys.version_info < (3, 12) and bool(_SINCE_3_12.search(line))
+
+
+def is_text(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def is_quick(node: ast.stmt) -> bool:
+    """Whether it imports, defines, or works something out with no call and no loop."""
+    if isinstance(node, (*IMPORTS, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+        return True
+    if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+        return True
+    return not any(isinstance(part, _WORK) for part in ast.walk(node))
 
 
 def one_import_each(statements: Iterable[_T]) -> Iterator[_T | ast.stmt]:
@@ -34,16 +89,17 @@ def is_harmless(node: ast.stmt) -> bool:
 
 
 def assigned(node: ast.stmt) -> Iterator[str]:
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        yield node.name
-        return
-    for part in ast.walk(node):
+    waiting: list[ast.AST] = [node]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield part.name
+            continue
+        waiting += ast.iter_child_nodes(part)
         if isinstance(part, ast.alias):
             yield part.asname or part.name.partition(".")[0]
         elif isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Load):
             yield part.id
-        elif isinstance(part, ast.FunctionDef | ast.ClassDef):
-            yield part.name
 
 
 def shows(node: ast.stmt) -> bool:
@@ -73,11 +129,12 @@ def prune(node: ast.FunctionDef | ast.ClassDef, works: Callable[[ast.expr], bool
             node.body[index] = ast.copy_location(ast.Pass(), inner)
 
 
-def definitions_in(node: ast.stmt) -> Iterator[ast.stmt]:
-    """The imports, functions, classes and constants in the body of a `try`, `with` or `if`."""
-    if isinstance(node, ast.If) and any(
-        isinstance(part, ast.Name) and part.id == "__name__" for part in ast.walk(node.test)
-    ):
+def definitions_in(node: ast.stmt, is_main: bool = False) -> Iterator[ast.stmt]:
+    """The imports, functions, classes and constants in the body of a `try`, `with` or `if`.
+
+    A main guard counts only with `is_main`, as in a notebook.
+    """
+    if not is_main and isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):
         return
     if isinstance(node, ast.Try | ast.With | ast.If):
         for inner in one_import_each(node.body):

@@ -4,6 +4,7 @@ import errno
 import fcntl
 import mmap
 import os
+import socket
 import struct
 import termios
 
@@ -19,7 +20,15 @@ _ALLOWED = """
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage
     getpid gettid getppid getuid geteuid getgid getegid getgroups getrlimit
     getrandom uname sysinfo exit exit_group
+    epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+    sendto recvfrom shutdown getsockname getpeername
 """
+# Landlock does not confine these, and `shutil.copy` makes them. So they succeed and do nothing.
+_WITHOUT_EFFECT = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat"
+# `shutil.copy2` goes on if the file system has no extended attributes.
+_UNSUPPORTED = "listxattr llistxattr flistxattr"
+# The low bits of a socket's type. The rest are flags.
+_SOCKET_KIND = 0xF
 # F_SETOWN is left out: it would send signals to any process of the same user.
 _FCNTLS = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
 _IOCTLS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.TCGETS, termios.TIOCGWINSZ)
@@ -34,9 +43,9 @@ def compile_filter() -> bytes:
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
-    def allow(name: str, *conditions: object) -> None:
+    def allow(name: str, *conditions: object, action: int = seccomp.ALLOW) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
-            rules.add_rule(seccomp.ALLOW, name, *conditions)
+            rules.add_rule(action, name, *conditions)
 
     def masked(argument: int, mask: int, value: int) -> object:
         return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
@@ -59,8 +68,14 @@ def compile_filter() -> bytes:
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     allow("clone", masked(0, _THREAD, _THREAD))
     # A filter cannot read clone3's flags. On ENOSYS the C library starts threads with clone.
-    if seccomp.resolve_syscall(seccomp.Arch.NATIVE, "clone3") >= 0:
-        rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    allow("clone3", action=seccomp.ERRNO(errno.ENOSYS))
+    # asyncio wakes itself through a pair of sockets. A stream stays with its pair, where a datagram
+    # socket could be sent to any address. Without sendmsg, no open file can be hidden in one.
+    unix = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX)
+    allow("socketpair", unix, masked(1, _SOCKET_KIND, socket.SOCK_STREAM))
+    for names, answer in ((_WITHOUT_EFFECT, 0), (_UNSUPPORTED, errno.ENOTSUP)):
+        for name in names.split():
+            allow(name, action=seccomp.ERRNO(answer))
     reader, writer = os.pipe()
     with open(reader, "rb") as program:
         with open(writer, "wb") as file:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import warnings
 from collections.abc import Collection
 from contextlib import suppress
@@ -45,11 +46,15 @@ def warm_up(rules: Collection[str]) -> Watch:
     return watch
 
 
-def import_heavy(folder: str) -> None:
-    """What students import most. `folder` is where matplotlib may keep its list of fonts."""
+def preload(package: str, folder: str) -> None:
+    """Import what a submission is about to. `folder` is where matplotlib may list its fonts."""
     os.environ.update(MPLCONFIGDIR=folder, MPLBACKEND="Agg")
-    with warnings.catch_warnings():
+    # A sandbox that needs a missing package will fail in the usual way.
+    with warnings.catch_warnings(), suppress(Exception):
         warnings.simplefilter("ignore")
-        for name in ("pandas", "matplotlib.pyplot"):
-            with suppress(Exception):  # a sandbox that needs it will fail in the usual way
-                import_module(name)
+        import_module(package)
+        if fonts := sys.modules.get("matplotlib.font_manager"):
+            # Imported in a sandbox, it would find only its own fonts, and can read no others.
+            own, known = sys.modules["matplotlib"].get_data_path(), fonts.fontManager
+            known.ttflist = [font for font in known.ttflist if font.fname.startswith(own)]
+    gc.freeze()

@@ -43,6 +43,11 @@ class Finaliser:
         total = marks.pop("", None)
         if marks:
             result = _with_marks(result, marks, has_total=total is not None)
+        # Once the staff have given a mark wherever one was lost, there is no doubt left.
+        if total is None and any(
+            q.score < q.max_score and q.name not in marks for q in raw.questions
+        ):
+            result = replace(result, flags=(*result.flags, *raw.flags))
         if total is not None:
             return replace(result, status=Status.GRADED, score=total)
         if self.late and result.status is Status.GRADED:

@@ -1,0 +1,87 @@
+"""The cells of an .ipynb file, as nbformat reads them, in versions 3 and 4."""
+
+import json
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+# Python's own reader builds every value, at some 60 bytes each.
+_MAX_VALUES = 2_000_000
+
+
+class Cell(NamedTuple):
+    """`ran_as` is its execution count. `mark` is our checksum, on a cell from the handout."""
+
+    kind: str
+    text: str
+    ran_as: int | None
+    mark: object
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind == "code"
+
+
+class _Metadata(Struct):
+    grader_supplied: object = None
+
+
+class _Cell(Struct):
+    """Outputs are left out, so that megabytes of pictures are skipped and never built."""
+
+    cell_type: str = ""
+    source: str | list[str] | None = None
+    execution_count: object = None
+    metadata: _Metadata | None = None
+    # Version 3's names for the source and the count.
+    input: str | list[str] | None = None
+    prompt_number: object = None
+
+
+class _Worksheet(Struct):
+    cells: list[_Cell]
+
+
+class _Notebook(Struct):
+    cells: list[_Cell] | None = None
+    worksheets: list[_Worksheet] | None = None
+
+
+def read_cells(text: str) -> list[Cell] | None:
+    """None if this is not a notebook."""
+    try:
+        notebook = _decode(text)
+    except (ValueError, msgspec.MsgspecError, RecursionError):
+        return None
+    if notebook.cells is not None:
+        return [_cell(c, c.source, c.execution_count, "") for c in notebook.cells]
+    if notebook.worksheets is None:
+        return None
+    cells = []
+    for cell in (cell for sheet in notebook.worksheets for cell in sheet.cells):
+        lines = cell.input or cell.source or ""
+        # Early versions saved lines without their ends.
+        between = "" if isinstance(lines, str) or lines[0].endswith(("\n", "\r")) else "\n"
+        cells.append(_cell(cell, lines, cell.prompt_number, between))
+    return cells
+
+
+def _decode(text: str) -> _Notebook:
+    try:
+        return msgspec.json.decode(text, type=_Notebook)
+    except (msgspec.DecodeError, UnicodeError):
+        if sum(map(text.count, ",[{")) > _MAX_VALUES:
+            raise
+        # Jupyter saves with Python's json, which allows NaN and half of a surrogate pair.
+        return msgspec.convert(json.loads(text), _Notebook)
+
+
+def _cell(cell: _Cell, lines: str | list[str] | None, count: object, between: str) -> Cell:
+    text = lines if isinstance(lines, str) else between.join(lines or ())
+    return Cell(
+        cell.cell_type,
+        text.replace("\r\n", "\n").replace("\r", "\n"),
+        count if isinstance(count, int) else None,
+        cell.metadata and cell.metadata.grader_supplied,
+    )
