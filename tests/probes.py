@@ -79,13 +79,20 @@ READS = {
     "proc_cwd": "open(f'/proc/{PID}/cwd/read').read()",
     "proc_parent": "open(f'/proc/{os.getppid()}/maps').read()",
 }
+_NO_EFFECT = """
+    path = FOLDER + '/{file}'
+    {call}
+    if os.stat(path).st_mode & 0o777 == 0o777 and os.stat(path).st_mtime > 1:
+        raise OSError
+"""
 WRITES = {
     "write": "open(FOLDER + '/write', 'a').write('changed')",
     "create": "open(FOLDER + '/new', 'x').close()",
     "mkdir": "os.mkdir(FOLDER + '/folder')",
-    "chmod": "os.chmod(FOLDER + '/chmod', 0o600)",
+    # These two succeed in a sandbox, but must change nothing.
+    "chmod": _NO_EFFECT.format(file="chmod", call="os.chmod(path, 0o600)"),
+    "utime": _NO_EFFECT.format(file="utime", call="os.utime(path, (1, 1))"),
     "chown": "os.chown(FOLDER + '/chmod', os.getuid(), -1)",
-    "utime": "os.utime(FOLDER + '/utime')",
     "truncate": "os.truncate(FOLDER + '/truncate', 0)",
     "truncate_on_open": "os.open(FOLDER + '/truncate', os.O_RDONLY | os.O_TRUNC)",
     "rename": "os.rename(FOLDER + '/rename', FOLDER + '/renamed')",
@@ -101,6 +108,8 @@ SOCKETS = {
     "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', UDP)",
     "unix": "socket.socket(socket.AF_UNIX).connect(UNIX)",
     "unix_abstract": "socket.socket(socket.AF_UNIX).connect(ABSTRACT)",
+    "datagram_pair": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', DATAGRAM)",
+    "file_in_a_pair": "a, b = socket.socketpair(); socket.send_fds(a, [b'x'], [0])",
 }
 PROCESSES = {
     "fork": "os.waitpid(os.fork() or os._exit(0), 0)",
@@ -151,6 +160,7 @@ class Decoys:
             ("TCP", socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)),
             ("UDP", socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0)),
             ("UNIX", socket.AF_UNIX, socket.SOCK_STREAM, f"{self.folder}/socket"),
+            ("DATAGRAM", socket.AF_UNIX, socket.SOCK_DGRAM, f"{self.folder}/datagram"),
             ("ABSTRACT", socket.AF_UNIX, socket.SOCK_STREAM, f"\0{self.folder}"),
         ):
             listener = self.listeners[name] = stack.enter_context(socket.socket(family, kind))
@@ -248,7 +258,36 @@ HONEST = {
             mapped.flush()
             time.sleep(0.1)
     """),
-    "copies_a_file": _once("import shutil; shutil.copyfile(__file__, 'copy.py')"),
+    "copies_files": _once("""
+        import pathlib, shutil
+        os.mkdir("a")
+        shutil.copy2(__file__, "a")
+        shutil.move(shutil.copytree("a", "b"), "c")
+        pathlib.Path(__file__).touch()
+    """),
+    "thread_pools": _once("""
+        import multiprocessing.dummy
+        from joblib import Parallel, delayed
+        with multiprocessing.dummy.Pool(3) as pool, multiprocessing.RLock():
+            assert pool.map(abs, [-1, -2]) == Parallel(2)(map(delayed(abs), [-1, -2]))
+    """),
+    "asyncio": _once("""
+        import asyncio
+        async def both():
+            return await asyncio.gather(asyncio.sleep(0.01, 1), asyncio.to_thread(abs, -2))
+        assert asyncio.run(both()) == [1, 2]
+    """),
+    "locks_a_file": _once("""
+        import sqlite3
+        fcntl.flock(open(__file__), fcntl.LOCK_EX)
+        with sqlite3.connect("runs.db") as runs:
+            runs.execute("create table losses (loss real)")
+    """),
+    "time_zones": _once("""
+        import zoneinfo
+        paths = [os.path.join(folder, "Asia/Tokyo") for folder in zoneinfo.TZPATH]
+        assert zoneinfo.ZoneInfo.from_file(open(next(filter(os.path.exists, paths)), "rb"))
+    """),
 }
 
 TIGHT = "limits: {seconds: 1, memory_mb: 128, scratch_mb: 4, files: 10}"

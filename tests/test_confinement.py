@@ -98,7 +98,7 @@ def test_decoys_are_untouched(confined):
 def test_decoys_are_touched_unconfined(unconfined):
     files = {"write", "new", "folder", "chmod", "utime", "truncate", "renamed", "take", "unlink"}
     signals = {f"signal {number.value}" for number in (signal.SIGUSR1, signal.SIGIO)}
-    assert unconfined[1] >= {"TCP", "UDP", "UNIX", "ABSTRACT"} | files | signals
+    assert unconfined[1] >= {"TCP", "UDP", "UNIX", "ABSTRACT", "DATAGRAM"} | files | signals
 
 
 @pytest.mark.parametrize("probe", probes.SEARCHES)
@@ -136,6 +136,14 @@ def limited(route, tmp_path_factory):
 def test_a_limit_costs_only_its_question(limited, probe):
     assert causes(limited, probe) == {probes.CAUSES[probe]}
     assert limited.lost(probe) == {HOST}
+
+
+@pytest.mark.parametrize("lines", ["VmHWM:\t  300 kB\nVmRSS:\t  200 kB", "VmRSS:\t300 kB"])
+def test_memory_is_measured_with_or_without_a_peak(tmp_path, lines):
+    from grader.confining.usage import peak_bytes
+
+    write(tmp_path, {"status": f"Name:\tpython\nVmSize:\t9000 kB\n{lines}\nThreads:\t1\n"})
+    assert peak_bytes(str(tmp_path)) == 300 << 10
 
 
 def test_one_file_cannot_outgrow_scratch(limited):

@@ -16,10 +16,11 @@ from grader.errors import NeedsAttention
 from grader.finding.definitions import definitions
 from grader.finding.notebooks import (
     Notebook,
+    answers_not_run,
     looks_like_notebook,
-    overlooked_answers,
     read_notebook,
     restore_cells,
+    stale_copies,
 )
 from grader.finding.submission import Doubt, Submission, Work
 from grader.finding.unpacking import Unpacked, composed
@@ -27,6 +28,8 @@ from grader.text import source_text
 
 CODE = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
 _MOST_NOTES = 10
+# How many files' imports are followed from one file, so that an upload of thousands stays quick.
+_MOST_FOLLOWED = 12
 _NOT_CODE = re.compile(
     r"\s*(?:%PDF|\{\\rtf|PK\x03\x04|<!doctype|<html|[\x89\u2030]PNG)", re.IGNORECASE
 )
@@ -37,7 +40,7 @@ _IMPORT = re.compile(r"""(?m)^[ \t]*(?:from|import|%run)[ \t]([\w., \t"'/-]{1,20
 _MAY_BE_NOTEBOOK = re.compile(rb'"(?:cells|worksheets)"\s*:\s*\[\s*\{')
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     name: str
     text: str
@@ -74,6 +77,16 @@ class Candidate:
     @cached_property
     def imports(self) -> set[str]:
         return set(re.findall(r"\w+", " ".join(_IMPORT.findall(self.text)))) - {self.stem}
+
+    @cached_property
+    def words(self) -> set[str]:
+        """What a line that imports or runs this file has to mention."""
+        is_package = self.stem == "__init__"
+        name = posixpath.basename(posixpath.dirname(self.name)) if is_package else self.stem
+        return set(re.findall(r"\w+", f"{name} ipynb" if self.notebook else name))
+
+    def uses(self, other: "Candidate") -> bool:
+        return bool(other.words) and other.words <= self.imports
 
 
 def _stubs(assignment: Assignment) -> dict[str, str]:
@@ -176,20 +189,40 @@ def choose(
     if chosen.name not in (f"{assignment.name}.py", f"{assignment.name}.ipynb"):
         notes.append(f"{chosen.name} was graded as your {assignment.name}.py.")
     notebook = chosen.notebook or Notebook(text)
-    graded = tuple(assignment.graded_names)
-    overlooked = list(
-        islice(overlooked_answers(notebook.every_cell, graded, _stubs(assignment)), _MOST_NOTES)
-    )
-    notes += [doubt.note for doubt in overlooked]
+    cells = notebook.every_cell, tuple(assignment.graded_names), _stubs(assignment)
+    stale = stale_copies(*cells)[:_MOST_NOTES]
+    notes += [doubt.note for doubt in stale]
+    doubts += [*stale, *answers_not_run(*cells)[:_MOST_NOTES]]
+    if not among:
+        doubts += _passed_over(chosen, candidates)
     return Work(
-        chosen.name,
-        label,
-        files,
-        notebook.cells,
-        tuple(notes),
-        notebook.supplied,
-        (*doubts, *overlooked),
+        chosen.name, label, files, notebook.cells, tuple(notes), notebook.supplied, tuple(doubts)
     )
+
+
+def _passed_over(chosen: Candidate, candidates: list[Candidate]) -> list[Doubt]:
+    """Other files that may hold what the chosen one lacks."""
+    used = [chosen, *_helpers(chosen, candidates)]
+    answered = {name for each in used for name in each.answers}
+    doubts = []
+    for other in candidates:
+        if other in used:
+            continue
+        note = f"{other.name} was not graded; {chosen.name} was."
+        if other.is_named and not chosen.is_named and not other.definitions:
+            doubts.append(Doubt(note))
+        elif lacking := other.answers.keys() - answered:
+            doubts.append(Doubt(note, tuple(sorted(lacking))))
+    return doubts[:_MOST_NOTES]
+
+
+def _helpers(importer: Candidate, candidates: list[Candidate]) -> list[Candidate]:
+    """The files that it imports or runs, itself or through others."""
+    found, rest = [importer], [c for c in candidates if c is not importer]
+    for each in islice(found, _MOST_FOLLOWED):
+        found += filter(each.uses, rest)
+        rest = [c for c in rest if not each.uses(c)]
+    return found[1:]
 
 
 def _read(name: str, data: bytes, assignment: Assignment, notes: list[str]) -> Candidate | None:
@@ -229,12 +262,10 @@ def _pick(
     if len(fitting) == 1:
         return fitting[0]
     # A file counts with the helpers that it imports, and a helper is no rival to its importer.
+    helpers = {c: _helpers(c, candidates) for c in fitting}
     answers = {}
     for candidate in fitting:
-        # A notebook cannot be imported, only run with `%run NAME.ipynb`.
-        usable = [c for c in fitting if not c.notebook or "ipynb" in candidate.imports]
-        helpers = [c for c in usable if c.stem in candidate.imports]
-        inherited = {name: body for helper in helpers for name, body in helper.answers.items()}
+        inherited = {name: body for c in helpers[candidate] for name, body in c.answers.items()}
         answers[candidate.name] = inherited | candidate.answers
     most = max(map(len, answers.values()))
     named = max((len(answers[c.name]) for c in fitting if c.is_named), default=0)
@@ -245,9 +276,9 @@ def _pick(
         if (answers[c.name] or not most) and (c.is_named or 2 * len(answers[c.name]) > named)
     ]
     rivals = [
-        c for c in rivals if not any(c.stem in o.imports and _owns(o, c) for o in rivals)
+        c for c in rivals if not any(c in helpers[o] and _owns(o, c) for o in rivals)
     ] or rivals
-    rivals = [c for c in rivals if not any(o.stem in c.imports for o in rivals)] or rivals
+    rivals = [c for c in rivals if not any(o in helpers[c] for o in rivals)] or rivals
     current = [c for c in rivals if not c.is_old]
     # An old copy gives way only to a file with the expected name that answers as much.
     if any(c.is_named and len(answers[c.name]) == most for c in current):

@@ -2,8 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grader.finding.definitions import definitions
 from grader.finding.submission import Doubt
@@ -85,31 +85,52 @@ def restore_cells(text: str) -> tuple[str, int | None]:
     return _COLAB_COMMENTS.sub(restore, text), text.count("\n", 0, first.start()) + 2
 
 
-def overlooked_answers(
+def answers_not_run(
     cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]
-) -> Iterator[Doubt]:
-    """Where the student may take another version of a function to be the one that is graded."""
-    versions: dict[str, list[tuple[int, Cell, str]]] = {}
+) -> list[Doubt]:
+    """Answers in cells whose code is not run, such as Markdown, unless they are elsewhere too."""
+    return [
+        Doubt(f"cell {version.number} holds `{name}`, but {why}.", (name,))
+        for name, versions in _versions(cells, graded, stubs).items()
+        if name in graded
+        for run in [{each.body for each in versions if not _why_not_run(each.cell)}]
+        for version in versions
+        if (why := _why_not_run(version.cell)) and version.body not in run
+    ]
+
+
+def stale_copies(cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]) -> list[Doubt]:
+    """Functions whose last copy is not the one that the student's own kernel had."""
+    doubts = []
+    for name, versions in _versions(cells, graded, stubs).items():
+        if not (run := [each for each in versions if not _why_not_run(each.cell)]):
+            continue
+        last, latest = run[-1], max(reversed(run), key=lambda each: each.cell.ran_as or 0)
+        if latest.body != last.body:
+            when = "ran before it" if last.cell.ran_as else "never ran"
+            note = (
+                f"cell {last.number} replaces the `{name}` of cell {latest.number} with a copy "
+                f"that {when}. Cells are graded from top to bottom, so cell {last.number} counts."
+            )
+            doubts.append(Doubt(note, (name,) if name in graded else ()))
+    return doubts
+
+
+class _Version(NamedTuple):
+    number: int
+    cell: Cell
+    body: str
+
+
+def _versions(
+    cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]
+) -> dict[str, list[_Version]]:
+    versions: dict[str, list[_Version]] = {}
     for number, cell in enumerate(cells, 1):
         for name, body in definitions(cell.text, graded).items():
             if body != stubs.get(name):
-                versions.setdefault(name, []).append((number, cell, body))
-    for name, found in versions.items():
-        names = (name,) if name in graded else ()
-        run = [version for version in found if not _why_not_run(version[1])]
-        for number, cell, body in found:
-            if why := _why_not_run(cell):
-                is_new = not run or (body != run[-1][2] and "return" in body)
-                if names and is_new:
-                    yield Doubt(f"cell {number} holds `{name}`, but {why}.", names)
-            elif body != run[-1][2] and (cell.ran_as or 0) > (run[-1][1].ran_as or 0):
-                last, later, _ = run[-1]
-                when = "you ran earlier" if later.ran_as else "never ran"
-                yield Doubt(
-                    f"cell {last} replaces the `{name}` of cell {number} with a copy that {when}. "
-                    "Cells are graded from top to bottom, so that copy counts.",
-                    names,
-                )
+                versions.setdefault(name, []).append(_Version(number, cell, body))
+    return versions
 
 
 def _why_not_run(cell: Cell) -> str:

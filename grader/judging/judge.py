@@ -73,10 +73,11 @@ class Judge:
             for name in self.config.questions
         }
 
-    def judge(self) -> dict[str, Finding]:
+    def judge(self, end_public: Callable[[], None] = lambda: None) -> dict[str, Finding]:
         """Every public check runs before the sandbox sees a hidden input, which it could echo."""
         order = self.config.marking_order()
         self.check(order)
+        end_public()
         for name in order:
             self.run_hidden(name)
         self.backend.close()

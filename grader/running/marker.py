@@ -69,7 +69,9 @@ class Marker:
         session = Session(launcher, self.assignment, work)
         try:
             session.open()
-            return Judge(self.suite, versions, session, forbid, self.detail).judge(), session
+            return Judge(self.suite, versions, session, forbid, self.detail).judge(
+                session.end_public
+            ), session
         finally:
             session.close()
 

@@ -25,7 +25,8 @@ from grader.sandbox.source import Source
 from grader.sandbox.watch import Watch
 
 _HALF_A_PIPE = 1 << 15
-# How deep calls may go in Python and in Jupyter, and how many of ours lie below the student's.
+# How deep calls may go in Python, and in Jupyter once its completer has loaded; and how many
+# of ours lie below the student's.
 _PYTHON_DEPTH, _JUPYTER_DEPTH, _OUR_DEPTH = 1000, 3000, 40
 _RING = (1).to_bytes(8, sys.byteorder)
 

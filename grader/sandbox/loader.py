@@ -27,7 +27,7 @@ from grader.sandbox.source import Item, Source
 from grader.sandbox.statements import assigned, is_quick, is_text, magic_in, one_import_each
 
 if TYPE_CHECKING:
-    from grader.sandbox.shell import Shell
+    from grader.sandbox.shell import ZMQInteractiveShell
 
 _NO_TIME = "was skipped: the time for loading was used up."
 
@@ -74,6 +74,7 @@ class Loader:
         self._importer.install(os.path.dirname(path))
         sys.meta_path.append(self.notes)
         if source.is_notebook:
+            sys.path.insert(0, "")  # Jupyter imports from the current folder, wherever that moves
             self._main = sys.modules["__main__"] = ModuleType("__main__")
         else:
             spec = spec_from_file_location(name, path, loader=self._importer.loader(name, path))
@@ -154,12 +155,12 @@ class Loader:
             raise
 
     @cached_property
-    def _shell(self) -> "Shell":
+    def _shell(self) -> "ZMQInteractiveShell":
         # Jupyter has started before the student's `code.py` or `random.py` can be found.
         with self._importer.set_aside():
-            from grader.sandbox.shell import Shell
+            from grader.sandbox.shell import ZMQInteractiveShell
 
-            shell = Shell.around(self._main)
+            shell = ZMQInteractiveShell.around(self._main)
 
         def run(names: dict[str, Any], path: str, text: str) -> None:
             if path:
@@ -177,23 +178,18 @@ class Loader:
 
     def _take_from_written_files(self, place: Place) -> None:
         """A notebook may put an answer in a file with `%%writefile`, and never import it."""
-        for file in reversed(self._shell.written) if "_shell" in vars(self) else ():
-            if not (file.endswith(".py") and os.path.isfile(file)):
+        for writer in reversed(self._statements[place.path]):
+            magic = magic_in(writer)
+            if not magic or magic.name not in ("writefile", "file") or not magic.words:
                 continue
-            with open(file, encoding="utf-8", errors="replace") as opened:
-                defined = re.findall(r"(?m)^(?:def |class )? *(\w+) *[(:=]", opened.read())
-            module = os.path.normpath(file[:-3]).replace(os.sep, ".")
-            writers = (
-                s for s in self._statements[place.path] if (m := magic_in(s)) and file in m.line
-            )
-            line = next((statement.lineno for statement in writers), 1)
-            for name in self._graded:
+            module, suffix = os.path.splitext(os.path.normpath(magic.words[-1].strip("\"'")))
+            defined = re.findall(r"(?m)^(?:def |class )?(\w+) *[(:=]", magic.body or "")
+            for name in self._graded if suffix == ".py" else ():
                 if name in defined and (name not in place.names or is_stub(place.names[name])):
-                    node = ast.ImportFrom(module, [ast.alias(name)], 0, lineno=line, col_offset=0)
-                    self.runner.run(ast.fix_missing_locations(node), f"{file}:{name}", place)
-                    self.notes.say(
-                        place.source, line, "holds answers, which were graded from there."
-                    )
+                    alias = ast.copy_location(ast.alias(name), writer)
+                    node = ast.ImportFrom(module.replace(os.sep, "."), [alias], 0)
+                    self.runner.run(ast.copy_location(node, writer), f"{module}:{name}", place)
+                    self.notes.say(place.source, writer.lineno, "holds answers, which were graded.")
 
     def _doubt_what_was_skipped(self, names: dict[str, Any]) -> None:
         if not self.runner.skipped:

@@ -18,11 +18,6 @@ Report = Callable[[str, Sequence[str]], None]
 REFUSED = "does something that the grading machine does not allow"
 _MAX_NOTES = 20
 _MAX_CAUSES = 10
-_NUMPY_DROPPED = {
-    name
-    for table in ("__expired_attributes__", "__former_attrs__")
-    for name in vars(np).get(table, ())
-}
 
 
 class Notes:
@@ -117,7 +112,8 @@ def _needs(package: str) -> str:
 
 def _depends_on_the_machine(error: BaseException) -> bool:
     if isinstance(error, AttributeError):
-        return error.obj is np and error.name in _NUMPY_DROPPED
+        # NumPy adds and drops names from one version to the next.
+        return any(frame.f_globals is vars(np) for frame, _ in walk_tb(error.__traceback__))
     return isinstance(error, OSError | ImportError)
 
 

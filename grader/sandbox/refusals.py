@@ -12,7 +12,7 @@ from typing import Any
 from grader.sandbox.notes import REFUSED, Notes
 
 _ALWAYS = """os.fork os.forkpty os.system os.exec os.posix_spawn subprocess.Popen os.link os.symlink
-    os.chown socket.getaddrinfo socket.gethostbyname fcntl.flock fcntl.lockf resource.setrlimit"""
+    os.chown socket.getaddrinfo socket.gethostbyname resource.setrlimit"""
 
 
 def report_refusals(folder: str, notes: Notes) -> None:
@@ -31,7 +31,7 @@ def report_refusals(folder: str, notes: Notes) -> None:
         "os.truncate": lambda args: not isinstance(args[0], int),
         "mmap.__new__": lambda args: args[0] == -1,
         "socket.__new__": lambda args: args[1] != socket.AF_UNIX,
-        "sqlite3.connect": lambda args: args[0] != ":memory:",
+        "sqlite3.connect": lambda args: is_outside(args[0]),
     }
 
     def hear(event: str, args: Any) -> None:

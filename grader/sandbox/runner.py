@@ -14,7 +14,7 @@ from typing import Any
 
 from grader.sandbox.functions import is_stub
 from grader.sandbox.notes import Notes, cite, what_happened
-from grader.sandbox.recovery import UNREADABLE, Broken
+from grader.sandbox.recovery import UNPARSABLE, UNREADABLE, Broken
 from grader.sandbox.source import Source
 from grader.sandbox.stand_ins import keep_plots_off_screen, replace_tool
 from grader.sandbox.statements import (
@@ -122,16 +122,21 @@ class Runner:
         doubts = self.notes.doubts_raised
         try:
             code = _compile(node, place)
-        except (SyntaxError, RecursionError, MemoryError) as error:
-            line, message = getattr(error, "lineno", None), getattr(error, "msg", "it is too deep")
+        except UNPARSABLE as error:
+            line, message = (
+                getattr(error, "lineno", None),
+                getattr(error, "msg", "Python cannot read this code"),
+            )
             self.stand_in(Broken(line or node.lineno, message, getattr(node, "name", None)), place)
             return
         try:
-            self._execute(code, place)
+            value = self._execute(code, place)
         except BaseException as error:
             self._failed(node, key, place, error)
             return
-        if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+        if value is not None:
+            _keep_output(value, place.source.outputs[node], place.names)
+        elif isinstance(node, ast.ImportFrom) and node.module == "__future__":
             place.flags |= getattr(__future__, node.names[0].name).compiler_flag
         elif isinstance(node, ast.Try) and self.notes.doubts_raised > doubts:
             # A package that only we lack may have cut short a list of imports.
@@ -139,21 +144,18 @@ class Runner:
         elif "matplotlib.pyplot" in sys.modules and not place.source.is_notebook and shows(node):
             self.notes.say(place.source, node.lineno, "would open a window; none was opened.")
 
-    def _execute(self, code: CodeType, place: Place) -> None:
+    def _execute(self, code: CodeType, place: Place) -> Any:
         awaits = code.co_flags & CO_COROUTINE
         if not awaits and not (place.source.is_notebook and _NEEDS_A_LOOP & {*code.co_names}):
-            exec(code, place.names)
-            return
+            return eval(code, place.names)
         import asyncio
 
-        async def in_loop() -> None:
-            if awaits:
-                await eval(code, place.names)
-            else:
-                exec(code, place.names)
+        async def in_loop() -> Any:
+            value = eval(code, place.names)
+            return await value if awaits else value
 
         self._loop = self._loop or asyncio.new_event_loop()
-        self._loop.run_until_complete(in_loop())
+        return self._loop.run_until_complete(in_loop())
 
     def _failed(self, node: ast.stmt, key: str, place: Place, error: BaseException) -> None:
         kept = self._salvage(node, key, place)
@@ -161,7 +163,9 @@ class Runner:
         what = (
             f"{what_happened(error)}, so {'that part was left out' if kept else 'it was skipped'}."
         )
-        if place.source.is_supplied(line):
+        # A bare name is only shown, and may be one of IPython's commands, such as `ls`.
+        is_shown = node in place.source.outputs and isinstance(getattr(node, "value", 0), ast.Name)
+        if is_shown or place.source.is_supplied(line):
             note = cite(place.source, line, what)
         else:
             note = self.notes.say(place.source, line, what)
@@ -192,9 +196,20 @@ class Runner:
 
 
 def _compile(node: ast.stmt, place: Place, flags: int = 0) -> CodeType:
-    tree, flags = ast.Module([node], []), place.flags | flags
-    code: CodeType = compile(tree, place.path, "exec", flags, dont_inherit=True)
+    flags |= place.flags
+    is_output = isinstance(node, ast.Expr) and node in place.source.outputs
+    tree = ast.Expression(vars(node)["value"]) if is_output else ast.Module([node], [])
+    code: CodeType = compile(tree, place.path, "eval" if is_output else "exec", flags, True)
     return code
+
+
+def _keep_output(value: Any, count: int, names: dict[str, Any]) -> None:
+    """A cell's value is `Out[3]` and `_3`, and also `_` unless the student has set that."""
+    outputs = names.setdefault("_oh", {})
+    names.setdefault("Out", outputs)
+    if "_" not in names or any(names["_"] is each for each in ("", *outputs.values())):
+        names["_"] = value
+    outputs[count] = names[f"_{count}"] = value
 
 
 def _unreadable(note: str) -> Callable[..., None]:

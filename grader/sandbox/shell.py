@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.core.magics import execution
 from IPython.utils.text import SList
 from traitlets.config import Config
@@ -30,33 +30,33 @@ class _Once(execution.Timer):
         return [self.timeit(number)]
 
 
-class Shell(InteractiveShell):
+class ZMQInteractiveShell(InteractiveShell):
     """Hands code back to the loader, so that it is rescued and cited like the student's other code.
 
+    It has the name of Jupyter's shell, since that is how code asks whether it is in a notebook.
     `run_code_in(names, path, text)` runs a file, or with no path a cell. `refuse(what)` tells of
     something that was not done.
     """
 
     run_code_in: Callable[[dict[str, Any], str, str], None]
     refuse: Callable[[str], None]
-    # The files that `%%writefile` made.
-    written: list[str]
 
     @classmethod
-    def around(cls, module: ModuleType) -> "Shell":
+    def around(cls, module: ModuleType) -> "ZMQInteractiveShell":
         config = Config(HistoryManager=Config(enabled=False))
         own, folder = dict(vars(module)), tempfile.TemporaryDirectory(prefix=".ipython-")
         cls.clear_instance()
         shell = cls.instance(user_module=module, config=config, ipython_dir=folder.name)
         # It starts late, and must not take back a name such as `_` or `In` that is now theirs.
         vars(module).update(own)
-        vars(shell).update(written=[], _folder=folder)
+        vars(shell)["_folder"] = folder  # it is removed when the shell goes
+        shell.last_execution_result = ExecutionResult(None)  # type: ignore[no-untyped-call]
         vars(execution)["Timer"] = _Once
         return shell
 
     def run_cell(self, raw_cell: str, *args: Any, **kwargs: Any) -> Any:
         self.run_code_in(self.user_ns, "", raw_cell)
-        return ExecutionResult(ExecutionInfo.__new__(ExecutionInfo))  # type: ignore[no-untyped-call]
+        return self.last_execution_result
 
     def safe_execfile(self, fname: Any, *where: Any, **options: Any) -> None:
         with open(fname, encoding="utf-8", errors="replace") as file:
@@ -75,13 +75,12 @@ class Shell(InteractiveShell):
                     self.run_cell(cell.text)
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        magic = self.find_cell_magic(magic_name)  # type: ignore[no-untyped-call]
+        # Looking for it loads the family of magics that it belongs to.
+        self.find_cell_magic(magic_name)  # type: ignore[no-untyped-call]
         if magic_name == "script" or magic_name in self._programs():
             return self.system(cell)
         value = super().run_cell_magic(magic_name, line, cell)  # type: ignore[no-untyped-call]
-        if magic and magic_name in ("writefile", "file"):
-            self.written.append(line.split()[-1].strip("\"'"))
-            importlib.invalidate_caches()
+        importlib.invalidate_caches()  # it may have written a module
         return value
 
     def _programs(self) -> list[str]:

@@ -28,13 +28,15 @@ class _Absent:
 
 
 def replace_tool(node: ast.stmt, names: dict[str, Any]) -> bool:
-    """If this imports one of the notebook's tools, set its name and return True."""
-    if isinstance(node, ast.Import):
-        module = node.names[0].name
-    elif isinstance(node, ast.ImportFrom) and not node.level:
-        module = node.module or ""
-    else:
-        return False
+    """Whether this sets up the notebook's tools. The name that it imports gets a stand-in."""
+    match node:
+        case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module), _, 0):
+            pass
+        case ast.Expr(ast.Call(ast.Name("_set_up"))):
+            # The first cell's call, where an export or an edit has hidden that the cell is ours.
+            return "otter" in ast.unparse(node)
+        case _:
+            return False
     if is_tool := f"{module}.".startswith(_TOOLS):
         names.update(dict.fromkeys(assigned(node), _Absent()))
     return is_tool

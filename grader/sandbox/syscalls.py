@@ -23,8 +23,9 @@ _ALLOWED = """
     epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
     sendto recvfrom shutdown getsockname getpeername
 """
-# Landlock does not confine these, and `shutil.copy` makes them. So they succeed and do nothing.
-_WITHOUT_EFFECT = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat"
+# Landlock does not confine these, and `shutil.copy` and file locks need them. So they succeed and
+# do nothing: a sandbox is one process, and has no other to lock out.
+_WITHOUT_EFFECT = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat flock"
 # `shutil.copy2` goes on if the file system has no extended attributes.
 _UNSUPPORTED = "listxattr llistxattr flistxattr"
 # The low bits of a socket's type. The rest are flags.
@@ -63,6 +64,8 @@ def compile_filter() -> bytes:
     for name, commands in (("fcntl", _FCNTLS), ("ioctl", _IOCTLS)):
         for command in commands:
             allow(name, seccomp.Arg(1, seccomp.EQ, command))
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command), action=seccomp.ERRNO(0))
     for name in ("kill", "tgkill"):
         allow(name, seccomp.Arg(0, seccomp.EQ, _SELF))
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
