@@ -76,6 +76,26 @@ FULL_MARKS = {
         worked_example="plt.close(plt.figure())\n" + CORRECT.rpartition(":\n    ")[2],
     ),
     "own_code_module": {NB: notebook("if 1:\n    %time 1", CORRECT), "code.py": "1 / 0"},
+    "autoreload": {
+        NB: notebook(
+            "%load_ext autoreload\n%autoreload 2",
+            "%%writefile sign.py\ndef of(): return -1",
+            "import sign",
+            "%%writefile sign.py\ndef of(): return 1",
+            solution(predict="return sign.of() * X @ theta"),
+        )
+    },
+    "takes_the_loop": {
+        NB: notebook(
+            "import asyncio\nloop = asyncio.get_event_loop()",
+            "ONE = await loop.run_in_executor(None, abs, -1)",
+            solution(predict="return ONE * X @ theta"),
+        )
+    },
+    "asks_its_name": solution(predict="import getpass\ngetpass.getuser()\nreturn X @ theta"),
+    "module_getattr": CORRECT.replace("def design_matrix", "def build")
+    + "def __getattr__(name):\n"
+    + "    if name != 'design_matrix': raise AttributeError\n    return build\n",
     "only_written": {NB: notebook("%%writefile answers.py\n" + CORRECT)},
     "run_in_parts": {
         NB: notebook('%run "part one.py"', "%run more.ipynb"),

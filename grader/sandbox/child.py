@@ -119,6 +119,7 @@ def serve(channel: Channel, watch: Watch | None = None, is_confined: bool = Fals
 def _set_the_scene(folder: str, path: str, source: Source) -> None:
     os.chdir(os.path.dirname(path))
     os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder, MPLBACKEND="Agg")
+    os.environ.setdefault("USER", "student")  # `getpass` cannot read the list of users
     tempfile.tempdir = folder
     sys.argv = [os.path.basename(path)]
     sys.setrecursionlimit((_JUPYTER_DEPTH if source.is_notebook else _PYTHON_DEPTH) + _OUR_DEPTH)

@@ -146,15 +146,20 @@ class Runner:
 
     def _execute(self, code: CodeType, place: Place) -> Any:
         awaits = code.co_flags & CO_COROUTINE
-        if not awaits and not (place.source.is_notebook and _NEEDS_A_LOOP & {*code.co_names}):
+        names = {*code.co_names} if place.source.is_notebook else set()
+        if not awaits and not names & {*_NEEDS_A_LOOP, "get_event_loop"}:
             return eval(code, place.names)
         import asyncio
+
+        self._loop = self._loop or asyncio.new_event_loop()
+        asyncio.set_event_loop(self._loop)
+        if not awaits and not names & _NEEDS_A_LOOP:
+            return eval(code, place.names)
 
         async def in_loop() -> Any:
             value = eval(code, place.names)
             return await value if awaits else value
 
-        self._loop = self._loop or asyncio.new_event_loop()
         return self._loop.run_until_complete(in_loop())
 
     def _failed(self, node: ast.stmt, key: str, place: Place, error: BaseException) -> None:

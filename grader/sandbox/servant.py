@@ -129,15 +129,21 @@ class Servant:
             target = self._objects[request["of"]]
             with self.watch:
                 target = getattr(target, name) if name else target
-        elif name in self.names:
-            target = self.names[name]
         else:
-            raise _NotFound(name)
+            target = self._look_up(name)
         if "args" not in request:
             return target
         call = target, request["args"], request.get("kwargs", {})
         with self.watch:
             return self._count_lines(call, reply) if "count_lines" in request else invoke(*call)
+
+    def _look_up(self, name: str) -> Any:
+        if name in self.names:
+            return self.names[name]
+        if "__getattr__" in self.names:
+            with suppress(AttributeError), self.watch:
+                return self.names["__getattr__"](name)
+        raise _NotFound(name)
 
     def _count_lines(self, call: tuple[Any, Any, Any], reply: dict[str, Any]) -> Any:
         """Library lines count too, so a loop handed to `np.apply_along_axis` is still a loop."""

@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
@@ -79,9 +79,16 @@ class ZMQInteractiveShell(InteractiveShell):
         self.find_cell_magic(magic_name)  # type: ignore[no-untyped-call]
         if magic_name == "script" or magic_name in self._programs():
             return self.system(cell)
+        self._between_cells()
         value = super().run_cell_magic(magic_name, line, cell)  # type: ignore[no-untyped-call]
-        importlib.invalidate_caches()  # it may have written a module
+        self._between_cells()
         return value
+
+    def _between_cells(self) -> None:
+        """A cell magic may write a module, which imports and `%autoreload` must then notice."""
+        importlib.invalidate_caches()
+        self.events.trigger("post_execute")
+        self.events.trigger("pre_run_cell", SimpleNamespace(raw_cell="", transformed_cell=""))
 
     def _programs(self) -> list[str]:
         """The cell magics, such as `%%bash`, that hand their cell to another program."""
