@@ -42,6 +42,12 @@ questions:
       - pandas.Series.corr
       - pandas.DataFrame.corr
       - pandas.DataFrame.corrwith
+      - pandas.api.typing.Rolling.corr
+      - pandas.api.typing.Expanding.corr
+      - pandas.api.typing.ExponentialMovingWindow.corr
+      - pandas.api.typing.SeriesGroupBy.corr
+      - pandas.api.typing.DataFrameGroupBy.corr
+      - pandas.api.typing.DataFrameGroupBy.corrwith
       - scipy.spatial.distance.correlation
       - statistics.correlation
   select_features: {points: 8, uses: [standardise, correlation]}

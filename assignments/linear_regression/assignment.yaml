@@ -59,6 +59,25 @@ questions:
       - pandas.DataFrame.cov
       - pandas.DataFrame.var
       - pandas.DataFrame.std
+      - pandas.api.typing.Rolling.cov
+      - pandas.api.typing.Rolling.var
+      - pandas.api.typing.Rolling.std
+      - pandas.api.typing.Expanding.cov
+      - pandas.api.typing.Expanding.var
+      - pandas.api.typing.Expanding.std
+      - pandas.api.typing.ExponentialMovingWindow.cov
+      - pandas.api.typing.ExponentialMovingWindow.var
+      - pandas.api.typing.ExponentialMovingWindow.std
+      - pandas.api.typing.DataFrameGroupBy.cov
+      - pandas.api.typing.DataFrameGroupBy.var
+      - pandas.api.typing.DataFrameGroupBy.std
+      - pandas.api.typing.SeriesGroupBy.cov
+      - pandas.api.typing.SeriesGroupBy.var
+      - pandas.api.typing.SeriesGroupBy.std
+      - pandas.api.typing.Window.var
+      - pandas.api.typing.Window.std
+      - pandas.api.typing.Resampler.var
+      - pandas.api.typing.Resampler.std
       - scipy.ndimage.variance
       - scipy.ndimage.standard_deviation
       - statistics.covariance
