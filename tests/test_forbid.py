@@ -6,6 +6,8 @@ from support import NAME, copy_course, grade, solution
 OWN = "return np.mean((x - np.mean(x)) ** 2)"
 POOL = "from concurrent.futures import ThreadPoolExecutor\n"
 PARTIAL = "from functools import partial\n"
+PANDAS = PARTIAL + "from operator import methodcaller\nimport pandas as pd\n"
+ROLLING, GROUPED = "pandas.api.typing.Rolling", "pandas.api.typing.DataFrameGroupBy"
 
 
 def variance(body, top=""):
@@ -15,6 +17,18 @@ def variance(body, top=""):
         variance=body,
         simple_regression="slope = covariance(x, y) / covariance(x, x)\n"
         "return np.mean(y) - slope * np.mean(x), slope",
+    )
+
+
+def on_a_table(line):
+    table = "t = pd.DataFrame({'g': 0, 'a': [1.0, 2, 4], 'std': [2.0, 3, 7]})"
+    return variance(f"{table}\n{line}  # here\n{OWN}", PANDAS)
+
+
+def kept_as(top, line):
+    """A compiled function that the file put away while it loaded."""
+    return "math.fsum", variance(
+        f"{line}  # here\n{OWN}", f"import math, numpy as np\n{PARTIAL}{top}\n"
     )
 
 
@@ -93,8 +107,76 @@ CAUGHT = {
         "math.fsum",
         variance(f"import math\npartial(math.fsum)(x)  # here\n{OWN}", PARTIAL),
     ),
+    "reduction": ("numpy.prod", variance(f"np.prod(np.array(x))  # here\n{OWN}")),
+    "builtin_alias": ("sum", variance(f"total(x)  # here\n{OWN}", "total = sum\n")),
+    "builtin_handed_on": ("sum", variance(f"np.apply_along_axis(sum, 0, x)  # here\n{OWN}")),
+    "builtin_method": ("builtins.list.sort", variance(f"list(x).sort()  # here\n{OWN}")),
+    "compiled_method": ("numpy.ndarray.cumsum", variance(f"np.array(x).cumsum()  # here\n{OWN}")),
+    "compiled_class": ("set", variance(f"set(x)  # here\n{OWN}")),
+    "in_a_table": kept_as("T = {'a': [(1, math.fsum)]}", "T['a'][0][1](x)"),
+    "in_a_partial": kept_as("p = partial(math.fsum)", "p(x)"),
+    "in_a_class": kept_as("class A:\n    g = staticmethod(math.fsum)", "A().g(x)"),
+    "in_an_object": kept_as("class A: pass\na = A()\na.f = math.fsum", "a.f(x)"),
+    "in_a_default": kept_as("def f(g=math.fsum): return g", "f()(x)"),
+    "in_a_closure": kept_as("f = (lambda g: lambda: g)(math.fsum)", "f()(x)"),
+    "in_vectorize": kept_as("f = np.vectorize(math.fsum, signature='(n)->()')", "f(x)"),
+    "kept_ufunc_method": (
+        "numpy.add",
+        variance(f"r(x)  # here\n{OWN}", "import numpy\nr = numpy.add.reduce\n"),
+    ),
+    "beside_random": (
+        "numpy.var",
+        variance(f"v = np.var\nv(np.random.default_rng(0).normal(size=3))  # here\n{OWN}"),
+    ),
+    "package_inside": (
+        "scipy.stats",
+        variance(f"import scipy\nscipy.stats.norm.cdf(0)  # here\n{OWN}"),
+    ),
+    "only_in_the_call_that_imports": (
+        "statistics.pstdev",
+        variance(
+            "if not done:\n    import statistics\n"
+            f"    done.append(statistics.pstdev(x))  # here\n{OWN}",
+            "done = []\n",
+        ),
+    ),
+    "import_module": (
+        "statistics.stdev",
+        variance(f"import importlib as i\ni.import_module('statistics').stdev(x)  # here\n{OWN}"),
+    ),
+    "name_in_list": ("pandas.Series.std", on_a_table("t.a.agg(['mean', 'std'])")),
+    "name_in_dict": ("pandas.Series.var", on_a_table("t.agg({'a': ['min', 'var']})")),
+    "name_applied": ("pandas.DataFrame.std", on_a_table("t.apply('std')")),
+    "name_in_eval": ("pandas.Series.var", on_a_table("t.eval('a.var()', engine='python')")),
+    "name_as_keyword": (f"{GROUPED}.var", on_a_table("t.groupby('g').agg(v=('a', 'var'))")),
+    "named_agg": (f"{GROUPED}.std", on_a_table("t.groupby('g').agg(v=pd.NamedAgg('a', 'std'))")),
+    "name_transform": (f"{GROUPED}.std", on_a_table("t.groupby('g').a.transform('std')")),
+    "name_of_window": (f"{ROLLING}.var", on_a_table("t.a.rolling(2).agg(['var'])")),
+    "methodcaller": ("pandas.Series.var", on_a_table("methodcaller('var')(t.a)")),
+    "methodcaller_handed_on": ("pandas.Series.var", on_a_table("t.apply(methodcaller('var'))")),
+    "pipe": ("pandas.Series.std", on_a_table("t.a.pipe(pd.Series.std)")),
+    "function_in_dict": ("numpy.cov", on_a_table("t.groupby('g').agg({'a': [partial(np.cov)]})")),
+    "expanding": ("pandas.api.typing.Expanding.std", on_a_table("t.expanding().std()")),
+    "ewm": ("pandas.api.typing.ExponentialMovingWindow.cov", on_a_table("t.a.ewm(1).cov(t.a)")),
 }
 ALLOWED = {
+    "own_profiler": variance(
+        f"assert sys.getprofile() is None\nwith cProfile.Profile():\n    {OWN}",
+        "import cProfile, sys\n",
+    ),
+    "column_name": on_a_table("t.agg({'std': 'describe'})"),
+    "label": on_a_table("import pylab; pylab.hist(t.a, bins='scott', label='std')"),
+    "other_name": on_a_table("t.a.agg(['mean', 'sem'])"),
+    "inside_a_generator": variance(
+        "rng = np.random.default_rng(0)\nrng.choice(2, p=[0.5, 0.5])\n"
+        f"rng.multivariate_normal([0, 0], np.eye(2))\n{OWN}"
+    ),
+    "class_as_a_type": variance(f"assert isinstance({{1}}, set | list), set[int]\n{OWN}"),
+    "builtin_in_a_library": variance(f"import statistics\nstatistics.mean([1, 2])\n{OWN}"),
+    "comparison_in_a_late_import": {
+        f"{NAME}.py": variance(f"import util\n{OWN}"),
+        "util.py": "import numpy\nnumpy.var([1, 2])\n",
+    },
     "comment": variance(f"'np.var(x)'  # np.var(x)\n{OWN}"),
     "unused_import": variance(OWN, "from numpy import var, polyfit, square\n"),
     "unused_import_inside": variance(f"import statistics\nfrom numpy import var\n{OWN}"),
@@ -129,6 +211,7 @@ def graded(tmp_path_factory):
     folder = copy_course(tmp_path_factory.mktemp("forbid"))
     config = folder / "assignments" / NAME / "assignment.yaml"
     more = ["numpy.square", "numpy.absolute", "numpy.add", "numpy.dot", "sum", "math.fsum"]
+    more += ["set", "builtins.list.sort", "numpy.ndarray.cumsum", "numpy.prod"]
     rule = "      - numpy.cov\n"
     config.write_text(
         config.read_text().replace(rule, rule + "".join(f"      - {name}\n" for name in more))

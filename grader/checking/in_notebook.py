@@ -5,10 +5,9 @@ import linecache
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -24,9 +23,7 @@ from grader.judging.inprocess import InProcess
 from grader.reporting.view import Explanation, explain_public
 from grader.results import Cause
 from grader.sandbox.loader import Loader
-from grader.sandbox.rules import look_up
 from grader.sandbox.source import Source
-from grader.sandbox.watch import _Visible
 from grader.text import to_text
 
 _RUN_IT = "Run the cell that defines it, then this check again."
@@ -67,8 +64,8 @@ def _explain(assignment: Assignment, question: str, names: dict[str, Any]) -> Ex
     if manifest and suite.name in manifest.public and not suite.is_file():
         raise InputError(f"{suite} is missing. Copy it from a fresh handout.")
     loader = _loader(assignment.public, names)
-    with _kernel_as_found(rules, [names, *(vars(m) for m in _modules(loader))]):
-        backend = InProcess(names, assignment.graded_names, rules, loader)
+    backend = InProcess(names, assignment.graded_names, rules, loader)
+    with _kernel_as_found(), closing(backend):
         checks = run_checks(assignment, backend, asked)[question]
     said = explain_public(question, checks)
     cause = checks.failures[0].cause if checks.failures and not checks.fix_first else None
@@ -95,12 +92,8 @@ def _loader(folder: Path, names: dict[str, Any]) -> Loader:
     return loader
 
 
-def _modules(loader: Loader) -> list[ModuleType]:
-    return [sys.modules[name] for name in loader.modules if name in sys.modules]
-
-
 @contextmanager
-def _kernel_as_found(rules: list[str], namespaces: list[dict[str, Any]]) -> Iterator[None]:
+def _kernel_as_found() -> Iterator[None]:
     python_state, numpy_state = random.getstate(), np.random.get_state()
     last_error = {name: vars(sys)[name] for name in _LAST_ERROR if name in vars(sys)}
     try:
@@ -111,7 +104,3 @@ def _kernel_as_found(rules: list[str], namespaces: list[dict[str, Any]]) -> Iter
         for name in _LAST_ERROR:
             vars(sys).pop(name, None)
         vars(sys).update(last_error)
-        # The watch on forbidden calls puts stand-ins in the place of compiled functions.
-        holders = [found[0] for found in map(look_up, rules) if found]
-        for names in [*namespaces, *(vars(h) for h in holders if isinstance(h, ModuleType))]:
-            names.update({k: v._function for k, v in names.items() if type(v) is _Visible})

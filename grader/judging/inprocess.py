@@ -56,10 +56,9 @@ class InProcess:
         pass
 
     def _ask(self, frame: bytes) -> bytes:
-        def answer() -> bytes:
+        # The reference's module has the student's name, so its calls would count as theirs.
+        with self.servant.watch.paused():
             return self._caller.call_back(wire.decode(frame, self._caller.resolve), len(frame))
-
-        return self.servant.watch.unwatched(answer)  # type: ignore[no-any-return]
 
     def take_output(self) -> str:
         if self._output is None:
@@ -68,4 +67,4 @@ class InProcess:
         return text
 
     def close(self) -> None:
-        pass
+        self.servant.watch.active = ()

@@ -222,8 +222,11 @@ class Line:
             reply = Reply(error=Error(stop.cause, stop.detail))
         if reply.forbidden:
             rule, where = reply.forbidden
-            rule = rule if rule in self.rules else "sys.setprofile"
-            reply = Reply(error=Error(Cause.FORBIDDEN_CALL, rule, traceback=[where] * bool(where)))
+            if rule in self.rules:
+                error = Error(Cause.FORBIDDEN_CALL, rule, traceback=[where] if where else [])
+            else:
+                error = Error(Cause.BAD_REPLY, "it names a rule that this question does not have")
+            reply = Reply(error=error)
         call = Call(key, name, frame, reply)
         if reply.error and reply.error.kind.loses_question:
             self.lost = call

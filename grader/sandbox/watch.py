@@ -1,274 +1,197 @@
 """Notices forbidden calls by what runs, whatever name the student's code knew it by."""
 
-import builtins
 import sys
 import threading
-from collections.abc import Callable, Collection
-from functools import partial
-from types import (
-    BuiltinFunctionType,
-    CodeType,
-    FrameType,
-    MethodDescriptorType,
-    MethodType,
-    ModuleType,
-)
-from typing import Any
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import FrameType
+from typing import Any, ClassVar
 
-import numpy as np
+from grader.sandbox.aliases import StandIns
+from grader.sandbox.callers import handed_to, invoke, names_beside_random, nearest_student
+from grader.sandbox.forbidden import Forbidden
+from grader.sandbox.guards import CompiledGuard, Guard
+from grader.sandbox.rules import is_within
 
-from grader.sandbox.rules import codes_of, look_up
+__all__ = ["Watch", "invoke"]
 
-# Held here because the student's code can replace the attributes of `sys`.
-_setprofile, _getprofile, _thread_profile = sys.setprofile, sys.getprofile, threading.setprofile
-_SWITCHED_OFF = "sys.setprofile"
-# These run whatever they are handed, so what they call is the student's choice.
-_THREAD_PACKAGES = ("threading", "concurrent", "multiprocessing")
+# Every way to import calls `_find_and_load` by name, for a module that is not yet loaded. A finder
+# would have to wrap each module's loader to learn when an import has ended.
+_IMPORTLIB: Any = import_module("importlib._bootstrap")
 
 
-def invoke(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-    """Call for the student: this frame counts as theirs, so `variance = np.var` is seen too."""
-    return function(*args, **kwargs)
+class _ThisThread(threading.local):
+    # While it imports, or while the watch itself is at work in it.
+    is_exempt = False
 
 
 class Watch:
-    """`with watch:` sets `hit` to the first active rule that the student's code breaks.
+    """`with watch:` sets `hit` to the first of the `active` rules that the student's code breaks.
 
     A rule is the dotted name of a package, module, class, function or method. `modules` names the
     student's own modules. A library's inner calls are not the student's, unless the student handed
-    it the function, as in `np.apply_along_axis(np.var, ...)`.
+    it the function or its name, as in `np.apply_along_axis(np.var, ...)` and `agg(["var"])`.
+
+    Only what the active rules name is guarded. With none active, the process is as it was found.
     """
+
+    # Guards change what the whole process shares, so one watch has them on at a time.
+    _on_guard: ClassVar["Watch | None"] = None
 
     def __init__(self, rules: Collection[str], modules: Collection[str]) -> None:
         self.rules, self.modules = rules, modules
-        self.active: Collection[str] = ()
         self.hit: tuple[str, str, int] | None = None
-        self._targets: dict[str, Any] = {}
-        self._owners: dict[int, list[str]] = {}
-        self._broken_by: dict[int, list[str]] = {}
-        self._visible: dict[int, _Visible] = {}
-        self._before: list[Any] = []
-        self._kept: list[CodeType] = []
-        self._builtins = {"setprofile"}
-        self._modules_seen, self._thread = 0, threading.get_ident()
-        self._resolve()
-        self._profile = self._make_profile()
+        self._active: Collection[str] = ()
+        self._forbidden = Forbidden()
+        self._guards: set[Guard] = set()
+        self._stand_ins: StandIns | None = None
+        self._depth = self._modules_seen = 0
+        self._main_thread, self._thread = threading.get_ident(), _ThisThread()
+        self._lock = threading.RLock()
+
+    @property
+    def active(self) -> Collection[str]:
+        return self._active
+
+    @active.setter
+    def active(self, rules: Collection[str]) -> None:
+        if rules != self._active:
+            self._active = rules
+            self._guard(rules)
 
     def __enter__(self) -> None:
-        if self.active:
-            self._resolve()
-            self._before.append(_getprofile())
-            _thread_profile(self._profile)
-            _setprofile(self._profile)
+        if self._active and self._modules_seen != len(sys.modules):
+            self._guard(self._active)
+        self._depth += 1
 
-    def __exit__(self, kind: object, *rest: object) -> None:
-        if self.active:
-            found = _getprofile()
-            _setprofile(self._before.pop())
-            _thread_profile(self._profile if self._before else None)
-            # Python itself drops a profiler that runs out of stack or memory.
-            if found is not self._profile and kind is None and not self.hit:
-                self.hit = _SWITCHED_OFF, "", 0
+    def __exit__(self, *error: object) -> None:
+        self._depth -= 1
 
-    def unwatched(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        """Import at full speed: watching the import of a large package would take seconds."""
-        if _getprofile() is not self._profile:
-            return function(*args, **kwargs)
-        _setprofile(None)
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Calls do not count, except inside a further `with watch:`."""
+        depth, self._depth = self._depth, 0
         try:
-            return function(*args, **kwargs)
+            yield
         finally:
-            self._resolve()
-            _setprofile(self._profile)
+            self._depth = depth
 
-    def _make_profile(self) -> Callable[[FrameType, str, Any], None]:
-        known, compiled = self._broken_by, self._builtins
+    @contextmanager
+    def lifted(self) -> Iterator[None]:
+        """No guard is on, so that a count of the lines that run has none of theirs."""
+        rules, self.active = self.active, ()
+        try:
+            yield
+        finally:
+            self.active = rules
 
-        def profile(frame: FrameType, event: str, callee: Any) -> None:
-            # It runs four times for each call that the student makes, so every step counts.
-            if callee is not None and event != "return":
-                if callee.__name__ in compiled and event == "c_call" and self._is_students(frame):
-                    self._called_builtin(frame, callee)
-            elif event == "call":
-                if (rules := known.get(id(frame.f_code))) or rules is None:
-                    for rule in rules or self._classify(frame):
-                        if rule in self.active:
-                            self._entered(frame, rule)
-            elif callee is None and frame.f_code.co_name == "<module>":
-                # A lazy import has ended, and only now has its package all of its names.
-                self._modules_seen = 0
+    def _guard(self, rules: Collection[str]) -> None:
+        """Put on the guards that `rules` need, and take off all others."""
+        with self._lock, self._exempt():
+            if rules and Watch._on_guard is not self:
+                if Watch._on_guard:
+                    Watch._on_guard._guard(())
+                self._find_and_load = _IMPORTLIB._find_and_load
+                Watch._on_guard, _IMPORTLIB._find_and_load = self, self._import
+            elif not rules and Watch._on_guard is self:
+                Watch._on_guard, _IMPORTLIB._find_and_load = None, self._find_and_load
+            self._remove_stand_ins()
+            wanted = set[Guard]().union(*[self._forbidden.guards(r, self.modules) for r in rules])
+            compiled = [guard for guard in wanted if type(guard) is CompiledGuard]
+            for guard in self._guards - wanted:
+                guard.listener = None
+                if type(guard) is not CompiledGuard:
+                    guard.take_off()
+            for guard in wanted - self._guards:
+                guard.listener = self._called
+                if type(guard) is not CompiledGuard:
+                    guard.put_on()
+            if compiled:
+                self._stand_ins = StandIns(compiled, self.modules)
+            self._guards, self._modules_seen = wanted, len(sys.modules) if rules else 0
 
-        return profile
+    def _remove_stand_ins(self) -> None:
+        with self._lock:
+            if self._stand_ins:
+                self._stand_ins.remove()
+                self._stand_ins = None
 
-    def _resolve(self) -> None:
-        """Look rules up in the modules loaded so far; importing the others would be slow."""
-        if self._modules_seen == len(sys.modules):
+    def _import(self, name: str, *rest: Any) -> Any:
+        """What a module does as it loads is allowed, and what it defines is then guarded."""
+        if self._thread.is_exempt or name in sys.modules:
+            return self._find_and_load(name, *rest)
+        with self._exempt():
+            # A library that imported a stand-in would keep it for good.
+            self._remove_stand_ins()
+            try:
+                return self._find_and_load(name, *rest)
+            finally:
+                self._guard(self._active)
+
+    @contextmanager
+    def _exempt(self) -> Iterator[None]:
+        before, self._thread.is_exempt = self._thread.is_exempt, True
+        try:
+            yield
+        finally:
+            self._thread.is_exempt = before
+
+    def _called(self, guard: Guard, caller: FrameType | None, first: Any) -> None:
+        thread = self._thread
+        if not self._depth or self.hit or thread.is_exempt:
             return
-        self._modules_seen = len(sys.modules)
-        for rule in self.rules:
-            if rule in self._targets or (found := look_up(rule)) is None:
+        thread.is_exempt = True
+        try:
+            student, library = nearest_student(caller, self.modules)
+            for rule in self._forbidden.rules[guard]:
+                applies = rule in self._active and self._forbidden.applies(rule, first)
+                if applies and self._was_chosen(guard, rule, caller, library):
+                    self._record(rule, student)
+                    break
+        finally:
+            thread.is_exempt = False
+
+    def _was_chosen(
+        self, guard: Guard, rule: str, caller: FrameType | None, library: FrameType | None
+    ) -> bool:
+        """Whether the student asked for this call. `library` is the frame that they called."""
+        if caller is None:
+            return True
+        if library is None:
+            given = names_beside_random(caller)
+            return not given or self._is_among(given, guard, rule) or _is_named(given, guard, rule)
+        given = handed_to(library)
+        if self._is_among(given, guard, rule):
+            return True
+        # If the library's own code spells the name out, the student's "std" was only a label.
+        return _is_named(given, guard, rule) and guard.name not in caller.f_code.co_names
+
+    def _is_among(self, given: list[Any], guard: Guard, rule: str) -> bool:
+        for value in given:
+            if type(value) is str:
                 continue
-            holder, target = found
-            name = rule.rpartition(".")[2]
-            if isinstance(target, _Visible):
-                target._rules.add((self, rule))
-                target = self._visible.setdefault(id(target._function), target)._function
-            elif _is_silent(holder, target):
-                visible = self._visible.setdefault(id(target), _Visible(target))
-                visible._rules.add((self, rule))
-                # Python's own built-ins are replaced for the student alone: this file needs them.
-                if holder is not builtins:
-                    self._reveal(vars(holder))
-            self._targets[rule] = target
-            codes = list(codes_of(target))
-            self._kept += codes
-            for code in codes:
-                self._owners.setdefault(id(code), []).append(rule)
-            if not codes and callable(target):
-                self._builtins.add(name)
-        for module in filter(None, map(sys.modules.get, self.modules if self._visible else ())):
-            self._reveal(vars(module))
-            own = vars(module).get("__builtins__")
-            if isinstance(own, dict) and own is not vars(builtins):
-                self._reveal(own)
-
-    def _reveal(self, names: dict[str, Any]) -> None:
-        """Under every name that it has: `np.abs` and `np.absolute` are one function."""
-        for name, value in list(names.items()):
-            if visible := self._visible.get(id(value)):
-                names[name] = visible
-
-    def _classify(self, frame: FrameType) -> list[str]:
-        code, module = frame.f_code, str(frame.f_globals.get("__name__"))
-        self._resolve()
-        rules = list(self._owners.get(id(code), ()))
-        if module not in self.modules:
-            rules += [rule for rule in self.rules if f"{module}.".startswith(f"{rule}.")]
-        if (name := code.co_name.lstrip("_")) in self._builtins:
-            # NumPy's compiled functions and methods have a Python half of the same name.
-            is_method = code.co_name != name or code.co_varnames[:1] == ("self",)
-            rules += [
-                rule
-                for rule, target in self._targets.items()
-                if rule.endswith(f".{name}")
-                and rule.partition(".")[0] == module.partition(".")[0]
-                and not any(codes_of(target))
-                and isinstance(target, MethodDescriptorType) == is_method
-            ]
-        self._kept.append(code)
-        self._broken_by[id(code)] = rules
-        return rules
-
-    def _is_students(self, frame: FrameType) -> bool:
-        module = frame.f_globals.get("__name__")
-        return module is None or module in self.modules or frame.f_code is invoke.__code__
-
-    def _entered(self, frame: FrameType, rule: str) -> None:
-        code, target = frame.f_code, self._targets.get(rule)
-        if code.co_name == "<module>" or self._is_students(frame):
-            return
-        # `Polynomial.fit` and `Chebyshev.fit` are one piece of code, told apart by its class.
-        if isinstance(target, MethodType) and isinstance(target.__self__, type):
-            called_on = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
-            if isinstance(called_on, type) and not issubclass(called_on, target.__self__):
-                return
-        self._called_from(frame.f_back, rule)
-
-    def _called_from(self, caller: FrameType | None, rule: str) -> None:
-        library = None
-        while caller is not None and not self._is_students(caller):
-            if str(caller.f_globals["__name__"]).partition(".")[0] not in _THREAD_PACKAGES:
-                library = caller
-            caller = caller.f_back
-        if library is None or self._was_given(library, rule):
-            self.record(rule, caller or self._waiting_line())
-
-    def _waiting_line(self) -> FrameType | None:
-        """A thread has no line of the student's, so cite the one that is waiting for it."""
-        frame = sys._current_frames().get(self._thread)
-        while frame is not None and not self._is_students(frame):
-            frame = frame.f_back
-        return frame
-
-    def _was_given(self, frame: FrameType, rule: str) -> bool:
-        target = self._targets.get(rule)
-        wanted = {id(code) for code in codes_of(target)}
-        for value in list(frame.f_locals.values()):
-            value = value.pyfunc if isinstance(value, np.vectorize) else value
-            value = value.func if isinstance(value, partial) else value
-            # pandas takes a method by its name, as in `agg("var")`.
-            if type(value) is str and rule.endswith(f".{value}"):
-                return frame.f_code.co_name in ("aggregate", "apply", "transform")
-            value = value._function if isinstance(value, _Visible) else value
-            if not callable(value):
-                continue
-            if value is target or any(id(code) in wanted for code in codes_of(value)):
+            if is_within(getattr(value, "__module__", ""), rule):
                 return True
-            if f"{getattr(value, '__module__', '')}.".startswith(f"{rule}."):
+            other = self._forbidden.guard_of(value)
+            # By name too, since pandas 2 runs its own `var` when it is handed NumPy's.
+            if other in self._guards and (
+                rule in self._forbidden.rules[other] or other.name == guard.name
+            ):
                 return True
         return False
 
-    def _called_builtin(self, frame: FrameType, callee: BuiltinFunctionType) -> None:
-        if callee is _setprofile:
-            self.record(_SWITCHED_OFF, frame)
-        method = getattr(type(callee.__self__), callee.__name__, None)
-        for rule in self.active:
-            if (target := self._targets.get(rule)) and (target is callee or target is method):
-                self.record(rule, frame)
-
-    def record(self, rule: str, frame: FrameType | None) -> None:
+    def _record(self, rule: str, frame: FrameType | None) -> None:
+        if frame is None:
+            # A thread has no line of the student's, so cite the one that is waiting for it.
+            frame, _ = nearest_student(sys._current_frames().get(self._main_thread), self.modules)
         while frame is not None and frame.f_code.co_filename == "<string>":
             frame = frame.f_back
-        if not self.hit:
-            self.hit = (rule, frame.f_code.co_filename, frame.f_lineno) if frame else (rule, "", 0)
+        self.hit = (rule, frame.f_code.co_filename, frame.f_lineno) if frame else (rule, "", 0)
 
 
-class _Visible:
-    """A forbidden compiled function or class, which tells of its own calls.
-
-    Python's profiler hears nothing of a ufunc, or of a built-in that `map` or `partial` calls.
-    """
-
-    def __init__(self, function: Any) -> None:
-        self._function = function
-        self._rules: set[tuple[Watch, str]] = set()
-
-    def _call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        for watch, rule in self._rules:
-            if rule in watch.active and _getprofile() is watch._profile:
-                caller: FrameType | None = sys._getframe(1)
-                if caller and caller.f_code is _Visible.__call__.__code__:
-                    caller = caller.f_back
-                watch._called_from(caller, rule)
-        return function(*args, **kwargs)
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._call(self._function, *args, **kwargs)
-
-    def __getattr__(self, name: str) -> Any:
-        value = getattr(self._function, name)
-        is_method = name in ("reduce", "accumulate", "reduceat", "outer", "at")
-        return partial(self._call, value) if is_method else value
-
-    # Libraries test for `np.ufunc`, and look ufuncs up in tables.
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        return type(self._function)
-
-    def __instancecheck__(self, value: object) -> bool:
-        return isinstance(value, self._function)
-
-    def __mro_entries__(self, bases: object) -> tuple[type]:
-        return (self._function,)
-
-    def __eq__(self, other: object) -> bool:
-        return other is self or other is self._function
-
-    def __hash__(self) -> int:
-        return hash(self._function)
-
-
-def _is_silent(holder: Any, target: Any) -> bool:
-    compiled_class = isinstance(target, type) and not any(codes_of(target))
-    compiled = compiled_class or isinstance(target, np.ufunc | BuiltinFunctionType)
-    return isinstance(holder, ModuleType) and compiled
+def _is_named(given: list[Any], guard: Guard, rule: str) -> bool:
+    """As in `agg("var")`, or in `eval("a.var()")`."""
+    names = guard.name, rule.rpartition(".")[2]
+    call = f".{guard.name}("
+    return any(type(value) is str and (value in names or call in value) for value in given)
