@@ -7,10 +7,15 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
+import numpy as np
 import pytest
 from support import NAME, copy_course, grader, solution, write
 
+from grader.confining.session import Budget
+from grader.judging.inprocess import InProcess
+from grader.judging.student import Line, Student, count_lines
 from grader.sandbox.watch import Watch
 
 LIBRARY = """
@@ -83,6 +88,16 @@ def test_a_guarded_function_is_the_same_to_a_library(library):
             assert watch.hit[0] == "made_up"
     finally:
         watch.active = ()
+
+
+def test_a_guards_lines_are_not_counted():
+    names, counts = {"__name__": "student", "np": np}, []
+    exec("def r(x): return np.corrcoef(x, x)", names)
+    for rules in ((), ("numpy.cov", "numpy.dot")):
+        with closing(InProcess(names, rules=rules)) as backend:
+            line = Line(Student(), backend, Budget(60), rules)
+            counts.append(count_lines(line.student.r, [1.0, 2.0, 4.0]))
+    assert counts[0] == counts[1] > 1
 
 
 KERNEL = """

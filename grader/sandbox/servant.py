@@ -156,13 +156,15 @@ class Servant:
             lines += event == "line"
             return trace
 
-        before = _gettrace()
-        _settrace(trace)
-        try:
-            return invoke(*call)
-        finally:
-            reply["lines"] = lines if _gettrace() is trace else sys.maxsize
-            _settrace(before)
+        # The first call was watched. A guard's own lines must not be counted in this one.
+        with self.watch.lifted():
+            before = _gettrace()
+            _settrace(trace)
+            try:
+                return invoke(*call)
+            finally:
+                reply["lines"] = lines if _gettrace() is trace else sys.maxsize
+                _settrace(before)
 
     def _fingerprint(self, value: Any) -> Any:
         if type(value) is np.ndarray and not value.dtype.hasobject:
