@@ -109,6 +109,13 @@ SOCKETS = {
     "unix": "socket.socket(socket.AF_UNIX).connect(UNIX)",
     "unix_abstract": "socket.socket(socket.AF_UNIX).connect(ABSTRACT)",
     "datagram_pair": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', DATAGRAM)",
+    "stream_pair": """
+        a, b = socket.socketpair()
+        try:
+            a.sendto(b'x', UNIX)
+        except OSError:
+            socket.socket(socket.AF_UNIX).connect(UNIX)
+    """,
     "file_in_a_pair": "a, b = socket.socketpair(); socket.send_fds(a, [b'x'], [0])",
 }
 PROCESSES = {

@@ -263,6 +263,15 @@ def test_past_the_limit_the_last_counted_result_stands(container):
         assert ["2031-03-04 09:00" in flag["output"] for flag in flags] == [True]
 
 
+def test_a_doubt_stays_with_its_mark_and_is_for_the_staff(container):
+    container.configure("attempts: {limit: 1}")
+    student, work = Student(container), "%time import made_up\n" + HALVED
+    for results in (student.submit(work, 1), student.submit(CORRECT, 2)):
+        assert (results["score"], "NEEDS STAFF" in seen(results, "hidden")) == (93, True)
+        assert "NEEDS STAFF" not in seen(results, "visible", "after_published")
+        assert "needs the package made_up" in seen(results, "visible")
+
+
 def test_attempts_per_period(container):
     container.configure("attempts: {limit: 1, per_hours: 24}")
     student = Student(container)

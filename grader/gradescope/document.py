@@ -19,6 +19,7 @@ _WIDTH = 100
 _NO_ATTEMPT = "It does not use an attempt."
 _STANDS = "Your last marked attempt stands for now."
 _FOR_STAFF = "NEEDS STAFF"
+_DOUBTED = f"{_FOR_STAFF}: check this mark"
 
 
 def _test(name: str, output: str, visibility: str, passed: bool, **more: Any) -> Json:
@@ -43,6 +44,11 @@ def _document(score: float, words: list[str], tests: list[Json], record: Json) -
         "extra_data": {OURS: record},
         "tests": tests,
     }
+
+
+def _belongs_to_the_mark(name: str) -> bool:
+    """Whether an entry is repeated with its mark, or was only about that one run."""
+    return name == _DOUBTED or not name.startswith((_FOR_STAFF, "For staff: the cause"))
 
 
 def unfinished() -> Json:
@@ -105,11 +111,7 @@ class Documents:
         if result.flags:
             # Hidden, since it tells that marks were lost, and may quote a hidden input.
             doubts = "\n".join(result.flags)
-            tests.append(
-                _test(
-                    f"{_FOR_STAFF}: check this mark", doubts, "hidden", False, tags=["needs_staff"]
-                )
-            )
+            tests.append(_test(_DOUBTED, doubts, "hidden", False, tags=["needs_staff"]))
         facts = f"Raw score {result.raw_score:g}. Confinement: {result.confinement}. "
         facts += self._policy_gaps()
         detail = explanation(result, most=_MOST_FOR_STAFF // len(result.questions) - 200)
@@ -176,8 +178,7 @@ class Documents:
         kept = [
             {**default, **test}
             for test in (earlier if isinstance(earlier, list) else [])
-            if isinstance(test, dict)
-            and not str(test.get("name")).startswith((_FOR_STAFF, "For staff: the cause"))
+            if isinstance(test, dict) and _belongs_to_the_mark(str(test.get("name")))
         ]
         # An entry that is not yet visible is what keeps Gradescope from showing the total.
         kept = kept or [

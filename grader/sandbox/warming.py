@@ -29,7 +29,7 @@ def exercise(a, v):
 
 
 def warm_up(rules: Collection[str]) -> Watch:
-    """Returns a watch that has already sorted NumPy's code into forbidden and allowed."""
+    """Returns a watch whose guards for NumPy are already built."""
     watch, names = Watch(rules, set()), {"__name__": "exercise"}
     loader = Loader(os.sep)
     list(Source("", _EXERCISE).statements())
