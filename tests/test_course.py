@@ -373,5 +373,5 @@ def test_the_demo_download(tmp_path):
     course.configure("limits: {seconds: 0.5}")
     said = course.grade("--gradebook", "export.csv").run.stdout
     assert all(
-        words in said for words in ("Graded 13 of 13. Mean 85.4", "did not submit", "index.html")
+        words in said for words in ("Graded 13 of 13. Mean 85.3", "did not submit", "index.html")
     )

@@ -18,6 +18,14 @@ INLINE_HALF_DESCENT = """
         losses.append(np.mean((X @ theta - y) ** 2) / 2)
     return theta, losses
 """
+SUMMED_GRADIENT = "return 2 * X.T @ (X @ theta - y)"
+INLINE_DESCENT = """
+    theta, losses = theta0, [mse(theta0, X, y)]
+    for _ in range(steps):
+        theta = theta - learning_rate * {factor} * X.T @ (X @ theta - y)
+        losses.append(mse(theta, X, y))
+    return theta, losses
+"""
 CLASS = {
     "halved": solution(mse_gradient=HALF_GRADIENT),
     "halved_in_loops": solution(
@@ -33,6 +41,12 @@ CLASS = {
     ),
     "consistent": solution(
         mse=HALF_LOSS, mse_gradient=HALF_GRADIENT, gradient_descent=INLINE_HALF_DESCENT
+    ),
+    "summed_and_no_two": solution(
+        mse_gradient=SUMMED_GRADIENT, gradient_descent=INLINE_DESCENT.format(factor="1")
+    ),
+    "summed_and_half_mended": solution(
+        mse_gradient=SUMMED_GRADIENT, gradient_descent=INLINE_DESCENT.format(factor="1 / len(y)")
     ),
     "sample_moments": solution(
         covariance="return (x - x.mean()) @ (y - y.mean()) / (len(x) - 1)",
@@ -109,11 +123,15 @@ def test_a_near_miss_is_named_and_earns_partial_credit(graded, student):
 
 
 @pytest.mark.parametrize(
-    ("student", "first"), [("consistent", "mse"), ("sample_moments", "covariance")]
+    ("student", "dearest"), [("consistent", "gradient_descent"), ("sample_moments", "covariance")]
 )
-def test_one_slip_made_consistently_is_charged_once(graded, student, first):
-    assert graded.lost(student) == {first}
+def test_one_slip_made_consistently_is_charged_once(graded, student, dearest):
+    assert graded.lost(student) == {dearest}
     assert "charged only there" in graded.feedback(student)
+
+
+def test_mending_one_of_two_slips_in_a_function_costs_nothing(graded):
+    assert graded["summed_and_half_mended"]["score"] >= graded["summed_and_no_two"]["score"]
 
 
 def test_a_second_slip_is_seen_through_a_wrong_helper(graded):

@@ -1,21 +1,21 @@
 """Points for each question: a share for each hidden case, partial credit, and one charge a slip."""
 
+from collections import defaultdict
+
 from grader.course.config import Config
 from grader.judging.judge import Finding
 from grader.results import QuestionResult
 
 
 def mark(config: Config, findings: dict[str, Finding]) -> tuple[QuestionResult, ...]:
-    charged: dict[str, str] = {}
+    charged = _dearest_of_each_family(config, findings)
     results = []
     for name, finding in findings.items():
         best, own, points = finding.best, finding.own, config.questions[name].points
         assert best is not None and own is not None
         known, credit, charged_to = best.mistake, best.credit, None
-        if known and known.family and points:
-            first = charged.setdefault(known.family, name)
-            if first != name:
-                credit, charged_to = 1, first
+        if known and known.family and points and charged[known.family] != name:
+            credit, charged_to = 1, charged[known.family]
         carried = best is not own and best.credit > own.credit
         results.append(
             QuestionResult(
@@ -32,6 +32,19 @@ def mark(config: Config, findings: dict[str, Finding]) -> tuple[QuestionResult, 
             )
         )
     return tuple(results)
+
+
+def _dearest_of_each_family(config: Config, findings: dict[str, Finding]) -> dict[str, str]:
+    """The question at which each family costs most, or the first of several that cost the same.
+
+    Were a cheaper one charged, mending that one would move the charge and lower the total.
+    """
+    costs: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, finding in findings.items():
+        best, points = finding.best, config.questions[name].points
+        if best and best.mistake and best.mistake.family:
+            costs[best.mistake.family][name] = round(points - share(points, best.credit), 6)
+    return {family: max(cost, key=cost.__getitem__) for family, cost in costs.items()}
 
 
 def share(points: float, credit: float) -> float:

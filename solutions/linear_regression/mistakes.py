@@ -1522,7 +1522,14 @@ def descent_not_averaged_step(theta0, X, y, learning_rate, steps):
     return reference.gradient_descent(theta0, X, y, learning_rate * len(y), steps)
 
 
-@descent_not_averaged
+# Two slips, so it is outside the family: charged with it, mending one of them would cost marks.
+@mistake(
+    "gradient_descent",
+    "not_averaged",
+    hint="Your steps use a sum over the examples where they need a mean, and lack the factor 2. "
+    "Your own mse_gradient can do this work for you.",
+    credit=0.25,
+)
 def descent_not_averaged_step_without_two(theta0, X, y, learning_rate, steps):
     return reference.gradient_descent(theta0, X, y, learning_rate * len(y) / 2, steps)
 
