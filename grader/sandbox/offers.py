@@ -3,67 +3,83 @@
 import copy
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from types import CodeType, FunctionType
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
+from grader.sandbox.reach import mentions
+from grader.sandbox.swapping import swap, unswapped
 
-def mentions(name: str, names: dict[str, Any], modules: Collection[str]) -> set[str]:
-    """The names that a function mentions, itself or through the student's other functions."""
-    seen: set[str] = set()
-    waiting = [names[name]]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, FunctionType) and item.__module__ in modules:
-            waiting.append(item.__code__)
-        elif isinstance(item, CodeType):
-            new = set(item.co_names) - seen
-            seen |= new
-            waiting += [*item.co_consts, *map(names.get, new)]
-    return seen
+__all__ = ["mentions", "offered"]
+
+Function = Callable[..., Any]
 
 
 @contextmanager
 def offered(
     offers: dict[str, Any], main: dict[str, Any], modules: Collection[str]
 ) -> Iterator[None]:
-    """Put the judge's functions in place of the student's, in helper modules as well."""
-    own = []
-    helpers = [vars(sys.modules[name]) for name in modules if name in sys.modules]
-    for name, (function, imitate) in offers.items():
-        theirs = main.get(name)
-        replacement = _in_form_of(theirs, function) if imitate else function
-        for names in [main, *helpers]:
-            aliases = [key for key, value in names.items() if theirs and value is theirs]
-            for key in aliases or ([name] if names is main and not theirs else []):
-                own.append((names, key, theirs))
-                names[key] = replacement
-    try:
+    """Put the judge's functions in place of the student's, however those are reached."""
+    own = {name: main.get(name) for name in offers}
+    originals = {name: unswapped(theirs) for name, theirs in own.items()}
+    imitator, swapped = _Imitator(), set()
+    with ExitStack() as undo:
+        for name, (right, imitate) in offers.items():
+            theirs = own[name]
+            stand_in = imitator.in_form_of(originals[name], right) if imitate else right
+            # One function under two graded names needs another stand-in under the second.
+            if callable(theirs) and id(theirs) not in swapped:
+                swapped.add(id(theirs))
+                helpers = [vars(sys.modules[each]) for each in modules if each in sys.modules]
+                swap(theirs, stand_in, [main, *helpers], modules, undo)
+                continue
+            if name in main:
+                undo.callback(main.__setitem__, name, main[name])
+            else:
+                undo.callback(main.pop, name, None)
+            main[name] = stand_in
         yield
-    finally:
-        for names, name, function in own:
-            names[name] = function
 
 
-def _in_form_of(theirs: Any, right: Callable[..., Any]) -> Callable[..., Any]:
-    """The right numbers as a list or a column, if that is how the student's version gives them."""
+class _Imitator:
+    """Gives the right numbers as a list or a column, if the student's version gives them so."""
 
-    def imitate(*args: Any, **kwargs: Any) -> Any:
-        with suppress(Exception):
-            form = theirs(*copy.deepcopy(args), **copy.deepcopy(kwargs))
+    def __init__(self) -> None:
+        self._sampling = False
+
+    def in_form_of(self, theirs: Function, right: Function) -> Function:
+        def imitate(*args: Any, **kwargs: Any) -> Any:
+            # Only the form of a sample matters, so its inner calls need not go to the judge.
+            if self._sampling:
+                return theirs(*args, **kwargs)
+            sample = self._sample(theirs, args, kwargs)
             value = right(*args, **kwargs)
-            if isinstance(value, tuple):
-                return value  # its parts may be of different kinds, such as an index and a number
-            # A matrix of another shape is the mistake itself, and not a style.
-            as_column = np.ndim(value) == 1 and np.squeeze(form).shape == np.squeeze(value).shape
-            if np.ndim(value) == 0 or not (as_column or np.shape(form) == np.shape(value)):
-                return value
-            shaped = np.reshape(value, np.shape(form))
-            if isinstance(form, np.matrix):
-                return np.asmatrix(shaped)
-            return shaped.tolist() if isinstance(form, list | tuple) else shaped
-        return right(*args, **kwargs)
+            with suppress(Exception):
+                return _shaped_like(sample, value)
+            return value
 
-    return imitate
+        return imitate
+
+    def _sample(self, theirs: Function, args: Any, kwargs: Any) -> Any:
+        self._sampling = True
+        try:
+            return theirs(*copy.deepcopy(args), **copy.deepcopy(kwargs))
+        except (Exception, SystemExit):
+            return None
+        finally:
+            self._sampling = False
+
+
+def _shaped_like(sample: Any, value: Any) -> Any:
+    # A tuple's parts may be of different kinds, such as an index and a number.
+    if sample is None or isinstance(value, tuple):
+        return value
+    # A matrix of another shape is the mistake itself, and not a style.
+    as_column = np.ndim(value) == 1 and np.squeeze(sample).shape == np.squeeze(value).shape
+    if np.ndim(value) == 0 or not (as_column or np.shape(sample) == np.shape(value)):
+        return value
+    shaped = np.reshape(value, np.shape(sample))
+    if isinstance(sample, np.matrix):
+        return np.asmatrix(shaped)
+    return shaped.tolist() if isinstance(sample, list | tuple) else shaped
