@@ -8,13 +8,21 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.confining.session import Budget
+from grader.judging.carrying import (
+    Attempt,
+    StandIns,
+    never_started,
+    past_failed_helpers,
+    past_passing_helpers,
+)
 from grader.judging.cases import Outcome, describe, run_cases
 from grader.judging.compare import is_close
-from grader.judging.mistakes import Mistake, Version, behaves_as, only_one
+from grader.judging.mistakes import Version, behaves_as, only_one
 from grader.judging.observing import observe
 from grader.judging.student import Backend, Call, Line, Remote
 from grader.judging.suite import Suite
 from grader.results import Cause, Checks
+from grader.sandbox import wire
 from grader.text import clip
 
 Offers = dict[str, tuple[Callable[..., Any], bool]]
@@ -26,20 +34,6 @@ _BY_HAND, _COMPUTED = 2e-3, 1e-6
 
 
 @dataclass
-class Attempt:
-    """One run of a question's hidden cases."""
-
-    checks: Checks
-    fraction: float
-    mistake: Mistake | None = None
-    replaced: tuple[str, ...] = ()
-
-    @property
-    def credit(self) -> float:
-        return max(self.fraction, self.mistake.credit if self.mistake else 0)
-
-
-@dataclass
 class Finding:
     """All that is known of one question. `suspects` are the mistakes not yet ruled out."""
 
@@ -47,6 +41,8 @@ class Finding:
     suspects: list[Version]
     public: Checks = field(default_factory=Checks)
     public_calls: list[Call] = field(default_factory=list)
+    # The student's functions that its cases called, or handed to another.
+    called: set[str] = field(default_factory=set)
     lost: Cause | None = None
     own: Attempt | None = None
     best: Attempt | None = None
@@ -110,6 +106,7 @@ class Judge:
         outcomes = run_cases(self.suite, cases, line)
         output = clip(self.backend.take_output(), _SHOWN_OUTPUT)
         finding.public_calls = [call for outcome in outcomes for call in outcome.calls]
+        finding.called |= _named_in(finding.public_calls, line)
         checks = replace(self._checks(outcomes, len(cases), 40, 7), output=output)
         finding.lost = _lost(checks)
         if checks.failures and not finding.lost:
@@ -117,7 +114,7 @@ class Judge:
             checks = replace(
                 checks, observation=self._unsteady(outcomes, line) or observe(outcomes)
             )
-        fix_first = self._broken_helpers(name, outcomes) if checks.failures else ()
+        fix_first = self._broken_helpers(name) if checks.failures else ()
         if fix_first:
             checks = replace(checks, fix_first=fix_first, observation="")
         elif checks.failures and not finding.lost and (known := only_one(finding.suspects)):
@@ -125,15 +122,22 @@ class Judge:
         self.backend.take_output()
         finding.public = checks
 
-    def _broken_helpers(self, name: str, outcomes: list[Outcome]) -> tuple[str, ...]:
-        called = {call.name for outcome in outcomes for call in outcome.calls}
-        mentioned = {m for f in called for m in self.backend.overview.mentions.get(f, ())}
-        return tuple(
+    def _helpers(self, name: str) -> list[str]:
+        """Of the questions that this one may use, those that the student's code does reach."""
+        own, mentions = set(self.config.functions(name)), self.backend.overview.mentions
+        called = self.findings[name].called | own
+        reached = called.union(*(mentions.get(function, ()) for function in called)) - own
+        return [
             used
             for used in self.config.dependencies(name)
-            if self.findings[used].public.failures
-            and not self.findings[used].public.fix_first
-            and mentioned & set(self.config.functions(used))
+            if reached.intersection(self.config.functions(used))
+        ]
+
+    def _broken_helpers(self, name: str) -> tuple[str, ...]:
+        return tuple(
+            used
+            for used in self._helpers(name)
+            if self.findings[used].public.failures and not self.findings[used].public.fix_first
         )
 
     def _suspects(
@@ -190,45 +194,71 @@ class Judge:
         return finding.own
 
     def _carry_forward(self, name: str, spare: Backend) -> None:
-        finding = self.findings[name]
-        assert finding.own is not None
-        failed = [used for used in self.config.dependencies(name) if self._is_wrong(used)]
-        if finding.own.fraction == 1 or not failed or _never_started(finding.own.checks):
+        finding, seconds = self.findings[name], self.config.limits.seconds
+        best = finding.own
+        assert best is not None
+        if best.fraction == 1 or not best.checks.total or never_started(best.checks):
             return
+        helpers = self._helpers(name)
+        failed = [used for used in helpers if self._is_wrong(used)]
+        passed = [used for used in helpers if used not in failed]
+        has_run = False
+
+        def rerun(replaced: Sequence[str], budget: Budget) -> Attempt:
+            nonlocal has_run
+            if has_run:
+                spare.close()  # a cache may still hold what the last run worked out
+            has_run = True
+            return self._rerun(name, [*failed, *replaced], spare, budget)
+
+        if failed:
+            best = past_failed_helpers(best, rerun([], Budget(seconds)))
+        if passed and self._may_try_again(name, best):
+            best = past_passing_helpers(best, passed, rerun, seconds)
+        if best is not finding.own:
+            at_fault = [u for u in failed if not ((b := self.findings[u].best) and b.fraction == 1)]
+            if best.used.intersection(failed):
+                best.replaced = (*(at_fault or failed), *best.replaced)
+            finding.best = best
+
+    def _may_try_again(self, name: str, best: Attempt) -> bool:
+        """Whether a helper that passed its own cases could be the reason for this attempt."""
+        causes = {self.findings[name].lost, *(failure.cause for failure in best.checks.failures)}
+        # A rule binds all that the function calls, and a fixed answer gets no second guess.
+        has_guessed = self.config.questions[name].fixed_answer and Cause.WRONG_ANSWER in causes
+        return best.fraction < 1 and Cause.FORBIDDEN_CALL not in causes and not has_guessed
+
+    def _rerun(self, name: str, helpers: list[str], spare: Backend, budget: Budget) -> Attempt:
+        """The public checks run first here too, so that the helpers are the only difference."""
+        stand_ins = StandIns(lambda value: wire.encode(value, line._refer))
         offers = {
-            function: (right, self._returns_values(used))
-            for used in failed
-            for function in self.config.functions(used)
+            function: (stand_ins.of(helper, right), self._can_imitate(name, helper))
+            for helper in helpers
+            for function in self.config.functions(helper)
             if function not in self.config.functions(name)
             and callable(right := getattr(self.suite.reference, function, None))
         }
-        line = self.line(name, spare, Budget(self.config.limits.seconds), offers)
+        line = self.line(name, spare, budget, offers)
+        outcomes = run_cases(self.suite, self.suite.public[name], line)
+        public = [call for outcome in outcomes for call in outcome.calls]
 
         def confirm(calls: list[Call]) -> list[Version]:
-            # The public calls made earlier went through the wrong helper, so they are made again.
-            if matching := self._matching(name, self.versions[name], calls, line):
-                public = [
-                    call
-                    for each in run_cases(self.suite, self.suite.public[name], line)
-                    for call in each.calls
-                ]
-                return self._suspects(name, matching, public, line, _returned(calls))
-            return []
+            matching = self._matching(name, self.versions[name], calls, line)
+            return self._suspects(name, matching, public, line, _returned(calls))
 
         attempt = self._attempt(name, line, confirm)
-        at_fault = [u for u in failed if not ((b := self.findings[u].best) and b.fraction == 1)]
-        attempt.replaced = finding.public.fix_first or tuple(at_fault or failed)
-        # At equal marks, a mistake seen through a wrong helper may not be this function's own.
-        clearer = line.called_back and attempt.credit == finding.own.credit
-        if attempt.credit > finding.own.credit or clearer:
-            finding.best = attempt
+        attempt.used, attempt.refused = stand_ins.used, stand_ins.refused
+        return attempt
 
     def _is_wrong(self, name: str) -> bool:
         finding = self.findings[name]
         return bool(finding.own and (finding.own.fraction < 1 or finding.public.failures))
 
-    def _returns_values(self, name: str) -> bool:
-        finding = self.findings[name]
+    def _can_imitate(self, name: str, helper: str) -> bool:
+        """Whether to run the student's helper too, to see what form it gives its results in."""
+        finding = self.findings[helper]
+        if self.findings[name].lost and not self._is_wrong(helper):
+            return False  # it may be what never ended
         return not finding.lost and _returned(finding.public_calls)
 
     def _attempt(
@@ -238,10 +268,13 @@ class Judge:
         cases = self.suite.hidden[name]
         outcomes = run_cases(self.suite, cases, line)
         checks = self._checks(outcomes, len(cases), self.detail, 17 if self.detail > 60 else 7)
+        calls = [call for outcome in outcomes for call in outcome.calls]
+        if checks.failures:
+            self.findings[name].called |= _named_in(calls, line)
         lost, known = _lost(checks) or not cases, None
         if checks.failures and not lost:
             line.budget = Budget(self.config.limits.seconds)
-            known = only_one(confirm([call for outcome in outcomes for call in outcome.calls]))
+            known = only_one(confirm(calls))
         line.backend.take_output()
         return Attempt(checks, 0 if lost else checks.passed / checks.total, known)
 
@@ -265,6 +298,14 @@ def _lost(checks: Checks) -> Cause | None:
     return next((f.cause for f in checks.failures if f.cause.loses_question), None)
 
 
+def _named_in(calls: list[Call], line: Line) -> set[str]:
+    names = {call.name for call in calls}
+    if line.passed_objects:
+        for call in calls:
+            wire.decode(call.frame, lambda ref: names.add(ref.label), trusted=True)
+    return names
+
+
 def _returned(calls: list[Call]) -> bool:
     return any(call.reply.error is None for call in calls)
 
@@ -272,12 +313,3 @@ def _returned(calls: list[Call]) -> bool:
 def _has_objects(value: Any) -> bool:
     parts = value if isinstance(value, list | tuple) else [value]
     return any(isinstance(part, Remote) for part in parts)
-
-
-def _never_started(checks: Checks) -> bool:
-    """Missing, or a stub itself: no helper could have been the cause."""
-    return bool(checks.failures) and all(
-        failure.cause is Cause.NOT_FOUND
-        or (failure.cause is Cause.NOT_WRITTEN and len(failure.traceback) == 1)
-        for failure in checks.failures
-    )
