@@ -52,6 +52,7 @@ def edit(course, file, text, mode="a"):
 def test_this_course_verifies(name):
     run = grader("verify", name, "--seeds", 1)
     assert run.returncode == 0, run.stdout + run.stderr
+    assert "rounded to" not in " ".join(run.stdout.split())
 
 
 def test_a_new_assignment_verifies_without_a_warning(course):
@@ -97,6 +98,35 @@ def test_surviving_mutants_are_listed(course):
     rare = "def mean(x):\n    return 5 if len(x) > 1000 else np.sum(x) / len(x)\n"
     edit(course, "solutions/warmup/warmup.py", rare)
     assert "`1000` to `1001`" in grader("verify", cwd=course).stdout
+
+
+LARGE = """
+import pytest
+from grader import assert_close
+
+@pytest.mark.question("mean")
+def test_mean(student):
+    for x in ([1000.0, 2001.0, 4000.0], [-900.0, -802.0, -3000.0]):
+        assert_close(student.mean(x), sum(x) / 3)
+
+@pytest.mark.question("centre")
+def test_centre(student):
+    assert_close(student.centre([1.0, 2.0, 6.0]), [-2, -1, 3])
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "said"),
+    [
+        ("solutions/warmup/test_hidden.py", "the hidden cases"),
+        ("assignments/warmup/test_public.py", "the public checks"),
+    ],
+)
+def test_rounding_that_passes_is_listed(course, file, said):
+    edit(course, file, LARGE, "w")
+    report = " ".join(grader("verify", "--seeds", 1, cwd=course).stdout.split())
+    for function in ("mean, line 4", "centre, line 8"):
+        assert f"{function}: its result rounded to 4 decimals passes {said}" in report
 
 
 @pytest.mark.parametrize(("check", "status"), [("in 'abc'", 0), ("== 'b'", 1)])

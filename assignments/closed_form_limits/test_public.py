@@ -1,6 +1,7 @@
 """Public checks, small enough to work by hand. Run them with:  python -m grader check
 
 They carry no points. Hidden checks on other numbers and other sizes decide the mark.
+Some answers have many decimals, such as thirds, so that a rounded result is noticed.
 """
 
 import numpy as np
@@ -80,6 +81,8 @@ def test_count_for_too_few_examples(student):
 @pytest.mark.question("least_norm")
 def test_least_norm_for_one_example(student):
     assert_close(student.least_norm(np.array([[1.0, 2]]), np.array([10.0])), [2, 4], rtol=1e-4)
+    X, y = np.array([[1.0, 2]]), np.array([1 / 3])
+    assert_close(student.least_norm(X, y), [1 / 15, 2 / 15], rtol=1e-4)
 
 
 @pytest.mark.question("least_norm")
@@ -100,12 +103,18 @@ def check_another(student, theta, X, y, lowest):
     distance, errors = np.linalg.norm(other - theta), X @ other - y
     loss = errors @ errors / len(y)
     assert distance > 0.0999, f"Your answer is {distance:.3g} from theta. It must be 0.1 or more."
-    assert loss < lowest + 1e-8, f"Your answer {other} has a loss of {loss:.9g}, not {lowest}."
+    said = f"Your answer {other} has a loss of {loss:.9g}, not {lowest}."
+    if loss < lowest + 1e-3:
+        said += " That is very near. Have you rounded it?"
+    assert loss < lowest + 1e-8, said
 
 
 @pytest.mark.question("another_minimiser")
 def test_another_for_one_example(student):
     check_another(student, np.array([2.0, 4]), np.array([[1.0, 2]]), np.array([10.0]), lowest=0)
+    check_another(
+        student, np.array([1 / 3, 1 / 3]), np.array([[1.0, 8]]), np.array([3.0]), lowest=0
+    )
 
 
 @pytest.mark.question("another_minimiser")
@@ -163,6 +172,7 @@ def test_gap_a_quarter_of_the_way(student):
     X, y = np.array([[1.0, 0], [1, 1], [1, 2]]), np.array([1.0, 1, 4])
     # The loss is 3 at a, 11 at b, and 2 at [2, 0].
     assert_close(student.chord_gap(a, b, 0.25, X, y), 3)
+    assert_close(student.chord_gap(a / 3, b / 3, 0.25, X, y / 3), 1 / 3)
 
 
 @pytest.mark.question("chord_gap")
@@ -223,6 +233,7 @@ def test_descent_stops_when_the_length_equals_the_tolerance(student):
 def test_descent_runs_out_of_steps(student):
     assert_close(student.descend_until(*halving(), 0.25, 0.01, 1), ([2.5, 4], 1))
     assert_close(student.descend_until(*halving(), 0.25, 0.01, 0), ([4, 6], 0))
+    assert_close(student.descend_until(*halving(), 1 / 3, 0.01, 1), ([2, 10 / 3], 1))
 
 
 @pytest.mark.question("descend_until")

@@ -1,6 +1,7 @@
 """Public checks, most of them small enough to work by hand. Run them with:  python -m grader check
 
 They carry no points. Hidden checks on other numbers and other sizes decide the mark.
+Some answers have many decimals, such as thirds, so that a rounded result is noticed.
 """
 
 import numpy as np
@@ -36,6 +37,8 @@ def three_candidates():
 def test_load_two_columns(student):
     table = as_array(student.load_columns("housing.csv", ["MEDV", "RM"]), (506, 2))
     assert_close(table[[0, 1, -1]], [[24, 6.575], [21.6, 6.421], [11.9, 6.03]])
+    table = as_array(student.load_columns("housing.csv", ["RM", "CRIM"]), (506, 2))
+    assert_close(table[0], [6.575, 0.00632])
 
 
 @pytest.mark.question("load_columns")
@@ -50,6 +53,8 @@ def test_split_five_rows(student):
     y = np.array([10.0, 20, 30, 40, 50])
     expected = (np.array([[4], [1], [5]]), np.array([[3], [2]]), [40, 10, 50], [30, 20])
     assert_close(student.split(x, y, np.array([3, 0, 4, 2, 1]), 3), expected)
+    thirds = tuple(np.divide(part, 3) for part in expected)
+    assert_close(student.split(x / 3, y / 3, np.array([3, 0, 4, 2, 1]), 3), thirds)
 
 
 @pytest.mark.question("split")
@@ -64,6 +69,7 @@ def test_split_with_one_test_row(student):
 def test_standardise_one_feature(student):
     x_train, x_other = np.array([[1.0], [5]]), np.array([[7.0]])
     assert_close(student.standardise(x_train, x_other), ([[-1], [1]], [[2]]))
+    assert_close(student.standardise(np.array([[2.0], [8]]), x_other), ([[-1], [1]], [[2 / 3]]))
 
 
 @pytest.mark.question("standardise")
@@ -86,6 +92,8 @@ def test_standardise_a_constant_column_and_a_narrow_one(student):
 def test_correlation_of_five_points(student):
     x, y = np.array([1.0, 3, 4, 5, 7]), np.array([5.0, 13, 11, 9, 17])
     assert_close(student.correlation(x, y), 0.8)
+    x, y = np.array([0.0, 0, 0, 4]), np.array([4.0, 0, 4, 4])
+    assert_close(student.correlation(x, y), 1 / 3)
 
 
 @pytest.mark.question("correlation")
@@ -114,6 +122,7 @@ def test_select_with_a_tie(student):
 @pytest.mark.question("line_from_summary")
 def test_summary_of_a_rising_line(student):
     assert_close(student.line_from_summary(0.8, 4.0, 11.0, 2.0, 4.0), (4.6, 1.6))
+    assert_close(student.line_from_summary(0.5, 4.0, 2.0, 3.0, 2.0), (2 / 3, 1 / 3))
 
 
 @pytest.mark.question("line_from_summary")
@@ -149,6 +158,7 @@ def test_fit_two_integer_features(student):
 def test_fit_one_feature(student):
     x, y = np.array([[0.0], [1], [2]]), np.array([1.0, 2, 6])
     assert_close(student.multiple_regression(x, y), [0.5, 2.5])
+    assert_close(student.multiple_regression(x, y / 3), [1 / 6, 5 / 6])
 
 
 @pytest.mark.question("multiple_regression")
@@ -161,6 +171,8 @@ def test_fit_correlated_features(student):
 @pytest.mark.question("residuals")
 def test_residuals_with_one_feature(student):
     assert_close(student.residuals(*one_feature()), [-1, 1, -3, -1])
+    theta, x, y = one_feature()
+    assert_close(student.residuals(theta / 3, x, y / 3), [-1 / 3, 1 / 3, -1, -1 / 3])
 
 
 @pytest.mark.question("residuals")
@@ -171,6 +183,8 @@ def test_residuals_with_two_integer_features(student):
 @pytest.mark.question("mse")
 def test_mse_with_one_feature(student):
     assert_close(student.mse(*one_feature()), 3)
+    theta, x, y = one_feature()
+    assert_close(student.mse(theta / 3, x, y / 3), 1 / 3)
 
 
 @pytest.mark.question("mse")
@@ -191,6 +205,7 @@ def test_r_squared_can_be_negative(student):
 @pytest.mark.question("descent_path")
 def test_path_of_one_step(student):
     assert_close(student.descent_path(*one_feature(), 0.1, 1), [[1, 2], [1.2, 2.4]])
+    assert_close(student.descent_path(*one_feature(), 1 / 6, 1), [[1, 2], [4 / 3, 8 / 3]])
 
 
 @pytest.mark.question("descent_path")
@@ -211,6 +226,7 @@ def test_path_of_three_steps_with_two_integer_features(student):
 def test_predict_two_new_rows(student):
     x_train, x_new = np.array([[1.0], [5]]), np.array([[7.0], [2]])
     assert_close(student.predict_new(np.array([20.0, 3]), x_train, x_new), [26, 18.5])
+    assert_close(student.predict_new(np.array([1.0, 1 / 3]), x_train, x_new), [5 / 3, 5 / 6])
 
 
 @pytest.mark.question("predict_new")
@@ -233,6 +249,8 @@ def test_pipeline_on_seven_rows(student):
         "test_r2": -0.3472,
     }
     assert_close(student.pipeline(x, y, np.array([1, 2, 4, 5, 6, 0, 3]), 5, 1), expected)
+    expected |= {"theta": [11 / 9, 3.2 / 9], "train_mse": 5.76 / 81, "test_mse": 134.72 / 81}
+    assert_close(student.pipeline(x, y / 9, np.array([1, 2, 4, 5, 6, 0, 3]), 5, 1), expected)
 
 
 @pytest.mark.question("pipeline")

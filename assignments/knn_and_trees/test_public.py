@@ -2,6 +2,7 @@
 
 They carry no points. Hidden checks on other numbers and other sizes decide the mark. Where there is
 a tie, a check lists every right answer.
+Some answers have many decimals, such as thirds, so that a rounded result is noticed.
 """
 
 import numpy as np
@@ -13,6 +14,7 @@ from grader import as_array, assert_close
 FOUR_X = np.array([[1.0], [2], [4], [7]])
 FOUR_Y = np.array([6.0, 18, 60, 36])
 TWO_FEATURES = np.array([[1.0, 0], [2, 1], [4, 2], [7, 1]])
+UNROUNDED = " A gap can be narrow, so do not round the threshold."
 
 
 def assert_one_of(answer, options):
@@ -20,14 +22,14 @@ def assert_one_of(answer, options):
     assert np.isclose(got, options).any(), f"Expected one of {options}, but got {got:g}."
 
 
-def assert_in_gap(threshold, low, high):
+def assert_in_gap(threshold, low, high, advice=""):
     wanted = f"Expected a threshold t with {low} <= t < {high}"
     assert threshold is not None, f"{wanted}, but got None."
     got = as_array(threshold, ())
-    assert low <= got < high, f"{wanted}, but got {got:g}."
+    assert low <= got < high, f"{wanted}, but got {got:g}.{advice}"
 
 
-def assert_split(answer, column, gap):
+def assert_split(answer, column, gap, advice=""):
     """`gap` is the pair of values between which to cut, or None for a categorical column."""
     is_pair = isinstance(answer, tuple | list | np.ndarray) and len(answer) == 2
     assert is_pair, f"Expected a pair that starts with column {column}, but got {answer}."
@@ -35,7 +37,7 @@ def assert_split(answer, column, gap):
     if gap is None:
         assert answer[1] is None, f"Expected ({column}, None), but got {answer}."
     else:
-        assert_in_gap(answer[1], *gap)
+        assert_in_gap(answer[1], *gap, advice)
 
 
 def assert_tree(got, expected, place="tree"):
@@ -47,7 +49,8 @@ def assert_tree(got, expected, place="tree"):
         here = f"{place}[{key!r}]"
         assert got.get(key) is not None, f"{here} is missing."
         if key in ("value", "feature"):
-            assert np.isclose(as_array(got[key], ()), wanted), f"{here} should be {wanted}."
+            number = as_array(got[key], ())
+            assert np.isclose(number, wanted), f"{here} should be {wanted}, not {number}."
         elif key == "threshold":
             low, high = wanted
             assert low <= as_array(got[key], ()) < high, f"{here} should be in [{low}, {high})."
@@ -98,6 +101,7 @@ def test_distances_with_integer_data(student):
 def test_one_nn_with_one_feature(student):
     queries = np.array([[5.0], [0], [7]])
     assert_close(student.one_nn_predict(FOUR_X, FOUR_Y, queries), [60, 6, 36])
+    assert_close(student.one_nn_predict(FOUR_X, FOUR_Y / 27, queries), [20 / 9, 2 / 9, 4 / 3])
 
 
 @pytest.mark.question("one_nn_predict")
@@ -115,6 +119,8 @@ def test_one_nn_with_a_tie(student):
 @pytest.mark.question("knn_predict")
 def test_knn_with_one_feature(student):
     assert_close(student.knn_predict(FOUR_X, FOUR_Y, np.array([[6.0], [0]]), 3), [38, 28])
+    y = np.array([0.0, 1, 0, 1])
+    assert_close(student.knn_predict(FOUR_X, y, np.array([[6.0], [0]]), 3), [2 / 3, 1 / 3])
 
 
 @pytest.mark.question("knn_predict")
@@ -171,6 +177,8 @@ def test_split_into_one_group(student):
 @pytest.mark.question("best_threshold")
 def test_threshold_of_the_four_points(student):
     assert_in_gap(student.best_threshold(np.array([1.0, 2, 4, 7]), FOUR_Y), 2, 4)
+    values = np.array([0.00011, 0.00012, 0.00014, 0.00017])
+    assert_in_gap(student.best_threshold(values, FOUR_Y), 0.00012, 0.00014, UNROUNDED)
 
 
 @pytest.mark.question("best_threshold")
@@ -211,6 +219,8 @@ def test_no_threshold_is_possible(student):
 @pytest.mark.question("best_split")
 def test_best_split_of_numeric_features(student):
     assert_split(student.best_split(TWO_FEATURES, FOUR_Y, []), 0, (2, 4))
+    x = np.array([[0.00011, 0], [0.00012, 1], [0.00014, 0], [0.00017, 1]])
+    assert_split(student.best_split(x, FOUR_Y, []), 0, (0.00012, 0.00014), UNROUNDED)
 
 
 @pytest.mark.question("best_split")
@@ -240,6 +250,8 @@ def test_no_split_is_possible(student):
 def test_predict_with_one_split(student):
     tree = cut(30, 0, 3, left=12, right=48)
     assert_close(student.tree_predict(tree, np.array([[1.0], [5], [2.5]])), [12, 48, 12])
+    tree = cut(1, 0, 3, left=1 / 3, right=5 / 3)
+    assert_close(student.tree_predict(tree, np.array([[1.0], [5]])), [1 / 3, 5 / 3])
 
 
 @pytest.mark.question("tree_predict")
@@ -264,6 +276,7 @@ def test_predict_with_a_single_leaf(student):
 @pytest.mark.question("fit_tree")
 def test_tree_of_depth_zero(student):
     assert_tree(student.fit_tree(FOUR_X, FOUR_Y, 0, []), {"value": 30})
+    assert_tree(student.fit_tree(FOUR_X[:3], np.array([0.0, 1, 0]), 0, []), {"value": 1 / 3})
 
 
 @pytest.mark.question("fit_tree")

@@ -1,6 +1,7 @@
 """Public checks, small enough to work by hand. Run them with:  python -m grader check
 
 They carry no points. Hidden checks on other numbers and other sizes decide the mark.
+Some answers have many decimals, such as thirds, so that a rounded result is noticed.
 """
 
 import numpy as np
@@ -31,6 +32,7 @@ def test_design_matrix_of_one_column(student):
 def test_design_matrix_of_one_example(student):
     x = np.array([[3.0, 5, 8]])
     assert_close(student.design_matrix(x), [[1, 3, 5, 8]])
+    assert_close(student.design_matrix(x / 3), [[1, 1, 5 / 3, 8 / 3]])
 
 
 @pytest.mark.question("predict")
@@ -38,6 +40,7 @@ def test_predict_with_one_feature(student):
     theta = np.array([1.0, 2])
     X = np.array([[1.0, 0], [1, 2], [1, 5]])
     assert_close(student.predict(theta, X), [1, 5, 11])
+    assert_close(student.predict(theta / 3, X), [1 / 3, 5 / 3, 11 / 3])
 
 
 @pytest.mark.question("predict")
@@ -61,6 +64,8 @@ def test_mse_with_one_feature(student):
     y = np.array([2.0, 3, -2])
     # The residuals are -1, -1, 5.
     assert_close(student.mse(theta, X, y), 9)
+    # Now they are -1, -1, 0.
+    assert_close(student.mse(theta, X, np.array([2.0, 3, 3])), 2 / 3)
 
 
 @pytest.mark.question("mse")
@@ -87,6 +92,7 @@ def test_gradient_with_one_feature(student):
     X = np.array([[1.0, 0], [1, 1], [1, 2]])
     y = np.array([2.0, 3, -2])
     assert_close(student.mse_gradient(theta, X, y), [2, 6])
+    assert_close(student.mse_gradient(theta, X, np.array([2.0, 3, 3])), [-4 / 3, -2 / 3])
 
 
 @pytest.mark.question("mse_gradient")
@@ -117,6 +123,7 @@ def test_normal_equations_when_no_line_fits_exactly(student):
     X = np.array([[1.0, 0], [1, 1], [1, 2]])
     y = np.array([1.0, 2, 6])
     assert_close(student.normal_equations(X, y), [0.5, 2.5])
+    assert_close(student.normal_equations(X, y / 3), [1 / 6, 5 / 6])
 
 
 @pytest.mark.question("normal_equations")
@@ -133,6 +140,8 @@ def test_descent_for_one_step(student):
     y = np.array([2.0, 3, -2])
     # The gradient at the start is [2, 6].
     assert_close(student.gradient_descent(theta0, X, y, 0.1, 1), ([0.8, 0.4], [9, 5.88]))
+    # At a rate of 1/6 the new residuals are -4/3, -7/3, 8/3.
+    assert_close(student.gradient_descent(theta0, X, y, 1 / 6, 1), ([2 / 3, 0], [9, 43 / 9]))
 
 
 @pytest.mark.question("gradient_descent")
@@ -177,6 +186,7 @@ def test_covariance_of_three_points(student):
     x = np.array([2.0, 5, 8])
     y = np.array([1.0, 2, 9])
     assert_close(student.covariance(x, y), 8)
+    assert_close(student.covariance(x, y / 3), 8 / 3)
 
 
 @pytest.mark.question("covariance")
@@ -196,6 +206,7 @@ def test_covariance_of_integers(student):
 @pytest.mark.question("variance")
 def test_variance_of_three_values(student):
     assert_close(student.variance(np.array([2.0, 5, 8])), 6)
+    assert_close(student.variance(np.array([1.0, 2, 3])), 2 / 3)
 
 
 @pytest.mark.question("variance")

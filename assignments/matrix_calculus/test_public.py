@@ -1,6 +1,7 @@
 """Public checks, small enough to work by hand. Run them with:  python -m grader check
 
 They carry no points. Hidden checks on other numbers and other sizes decide the mark.
+Some answers have many decimals, such as thirds, so that a rounded result is noticed.
 """
 
 import numpy as np
@@ -64,6 +65,7 @@ def test_inner_product_can_be_negative(student):
     v = floats([3, 4])
     expected = -6.5
     assert_close(student.inner_product(u, v), expected)
+    assert_close(student.inner_product(u, v / 3), -6.5 / 3)
 
 
 @pytest.mark.question("outer_product")
@@ -80,6 +82,7 @@ def test_outer_product_of_equal_lengths(student):
     v = floats([3, 4])
     expected = [[1.5, 2], [-6, -8]]
     assert_close(student.outer_product(u, v), expected)
+    assert_close(student.outer_product(u, v / 3), [[0.5, 2 / 3], [-2, -8 / 3]])
 
 
 @pytest.mark.question("l1_norm")
@@ -94,6 +97,7 @@ def test_l1_norm_of_fractions(student):
     x = floats([-1.5, 2])
     expected = 3.5
     assert_close(student.l1_norm(x), expected)
+    assert_close(student.l1_norm(x / 3), 3.5 / 3)
 
 
 @pytest.mark.question("l2_norm")
@@ -108,6 +112,7 @@ def test_l2_norm_of_fractions(student):
     x = floats([-1.5, 2])
     expected = 2.5
     assert_close(student.l2_norm(x), expected)
+    assert_close(student.l2_norm(x / 3), 2.5 / 3)
 
 
 @pytest.mark.question("linf_norm")
@@ -122,6 +127,7 @@ def test_linf_norm_of_negative_entries(student):
     x = floats([-2.5, -1])
     expected = 2.5
     assert_close(student.linf_norm(x), expected)
+    assert_close(student.linf_norm(x / 3), 2.5 / 3)
 
 
 @pytest.mark.question("linf_norm")
@@ -151,6 +157,7 @@ def test_numerical_jacobian_of_one_output(student):
     x = floats([2, 3, 1])
     expected = [[3, 2, -2]]
     assert_close(student.numerical_jacobian(one_output, x, 0.125), expected)
+    assert_close(student.numerical_jacobian(one_output, x / 3, 0.125), [[1, 2 / 3, -2]])
 
 
 @pytest.mark.question("linear_form")
@@ -167,6 +174,7 @@ def test_linear_form_of_fractions(student):
     x = floats([3, 2])
     expected = (-1.5, floats([0.5, -1.5]))
     assert_close(student.linear_form(w, x), expected)
+    assert_close(student.linear_form(w / 9, x), (-1 / 6, w / 9))
 
 
 @pytest.mark.question("linear_map")
@@ -183,6 +191,7 @@ def test_linear_map_of_a_square_matrix(student):
     x = floats([3, 2])
     expected = (floats([5.5, 3]), floats([[0.5, 2], [-1, 3]]))
     assert_close(student.linear_map(A, x), expected)
+    assert_close(student.linear_map(A, x / 3), (floats([5.5 / 3, 1]), A))
 
 
 @pytest.mark.question("squared_norm")
@@ -190,6 +199,7 @@ def test_squared_norm_of_three_entries(student):
     x = floats([3, -1, 2])
     expected = (14, floats([6, -2, 4]))
     assert_close(student.squared_norm(x), expected)
+    assert_close(student.squared_norm(x / 3), (14 / 9, floats([2, -2 / 3, 4 / 3])))
 
 
 @pytest.mark.question("squared_norm")
@@ -205,6 +215,7 @@ def test_quadratic_form_of_two_entries(student):
     x = floats([2, 1])
     expected = (11, floats([6, 10]))
     assert_close(student.quadratic_form(A, x), expected)
+    assert_close(student.quadratic_form(A, x / 3), (11 / 9, floats([2, 10 / 3])))
 
 
 @pytest.mark.question("quadratic_form")
@@ -229,6 +240,7 @@ def test_symmetric_form_of_three_entries(student):
     x = floats([1, -1, 3])
     expected = (-5.5, floats([-2, 12, 1]))
     assert_close(student.symmetric_form(S, x), expected)
+    assert_close(student.symmetric_form(S, x / 3), (-5.5 / 9, floats([-2 / 3, 4, 1 / 3])))
 
 
 @pytest.mark.question("chain_rule")
@@ -246,6 +258,10 @@ def test_chain_rule_through_a_square_jacobian(student):
     x = floats([1, 2])
     expected = (12, floats([24, 16]))
     assert_close(student.chain_rule(product_with_gradient, two_outputs_with_jacobian, x), expected)
+    # Now z = [4/3, 1/9], the Jacobian is [[3, 1], [1/9, 2/3]] and the gradient of h is [1/9, 4/3].
+    x = floats([1, 1 / 3])
+    expected = (4 / 27, floats([13 / 27, 1]))
+    assert_close(student.chain_rule(product_with_gradient, two_outputs_with_jacobian, x), expected)
 
 
 @pytest.mark.question("mse_chain")
@@ -255,6 +271,8 @@ def test_mse_chain_with_one_feature(student):
     y = floats([2, 0, 2, 0])
     expected = (floats([-0.5, 1, 0.5, 2]), floats([[1, 0], [1, 1], [1, 2], [1, 3]]), floats([3, 8]))
     assert_close(student.mse_chain(theta, X, y), expected)
+    expected = (floats([-1 / 6, 1 / 3, 1 / 6, 2 / 3]), X, floats([1, 8 / 3]))
+    assert_close(student.mse_chain(theta / 3, X, y / 3), expected)
 
 
 @pytest.mark.question("mse_chain")
@@ -273,6 +291,8 @@ def test_expanded_loss_with_one_feature(student):
     Xty = floats([4, 4])
     expected = (5.5, floats([3, 8]))
     assert_close(student.expanded_loss(theta, XtX, Xty, 8.0, 4), expected)
+    expected = (5.5 / 9, floats([1, 8 / 3]))
+    assert_close(student.expanded_loss(theta / 3, XtX, Xty / 3, 8 / 9, 4), expected)
 
 
 @pytest.mark.question("expanded_loss")
@@ -303,6 +323,7 @@ def test_weighted_mse_with_two_features(student):
     c = floats([1, 0.5, 4])
     expected = 5
     assert_close(student.weighted_mse(theta, X, y, c), expected)
+    assert_close(student.weighted_mse(theta, X, y, c / 3), 5 / 3)
 
 
 @pytest.mark.question("weighted_mse")
@@ -334,6 +355,7 @@ def test_weighted_gram_with_two_features(student):
     c = floats([1, 2, 3])
     expected = [[6, 0, 11], [0, 6, -2], [11, -2, 29]]
     assert_close(student.weighted_gram(X, c), expected)
+    assert_close(student.weighted_gram(X, c / 3), np.divide(expected, 3))
 
 
 @pytest.mark.question("weighted_gram")

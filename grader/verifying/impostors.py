@@ -29,26 +29,31 @@ def _each_number(value: Any, change: Function, word: str | None = None) -> Any:
     return value
 
 
-def _filled(number: int) -> Impostor:
-    """The right shape, and nothing else, from a function or from any part of an object."""
+def altered(right: Function, change: Function, word: str | None = None) -> Function:
+    """`right` with each array of numbers changed, in its result or in any part of an object."""
 
-    class Hollow:
+    class Altered:
         def __init__(self, real: Any) -> None:
             self._real = real
 
         def __getattr__(self, name: str) -> Any:
-            return hollow(getattr(self._real, name), self)
+            return alter(getattr(self._real, name), self)
 
-    def hollow(value: Any, owner: Hollow | None = None) -> Any:
+    def alter(value: Any, owner: Altered | None = None) -> Any:
         if owner is not None and value is owner._real:
             return owner
         if callable(value):
-            return lambda *args, **kwargs: hollow(value(*args, **kwargs), owner)
+            return lambda *args, **kwargs: alter(value(*args, **kwargs), owner)
         if hasattr(value, "__dict__"):
-            return Hollow(value)
-        return _each_number(value, lambda array: np.full_like(array, number), str(number))
+            return Altered(value)
+        return _each_number(value, change, word)
 
-    return lambda name, right: hollow(right)
+    return alter(right)  # type: ignore[no-any-return]
+
+
+def _filled(number: int) -> Impostor:
+    """The right shape, and nothing else."""
+    return lambda name, right: altered(right, lambda a: np.full_like(a, number), str(number))
 
 
 def _key(args: Any, kwargs: Any) -> bytes:

@@ -45,6 +45,15 @@ class Mutant:
         return names
 
 
+@dataclass
+class Rounding:
+    """The reference with one function's result rounded, as students do to make it look tidy."""
+
+    function: str
+    line: int
+    decimals: int = 4
+
+
 def _changes(node: ast.AST) -> Iterator[tuple[str, Any]]:
     if (operator := type(getattr(node, "op", None))) in _SWAPS:
         yield "op", _SWAPS[operator]()
@@ -59,11 +68,13 @@ def _changes(node: ast.AST) -> Iterator[tuple[str, Any]]:
         yield "attr", "real"  # the same array, not transposed
 
 
-def mutants(source: str) -> Iterator[Mutant]:
+def mutants(source: str) -> Iterator[Mutant | Rounding]:
     tree = ast.parse(source)
     for index, function in enumerate(tree.body):
         if not isinstance(function, ast.FunctionDef | ast.ClassDef):
             continue
+        if not function.name.startswith("_"):
+            yield Rounding(function.name, function.lineno)
         for position, node in enumerate(ast.walk(function)):
             for field, value in _changes(node):
                 changed = copy.deepcopy(function)

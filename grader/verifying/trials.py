@@ -19,8 +19,8 @@ from grader.judging.student import Call
 from grader.running.marker import Marker, first_failure, staff_work
 from grader.scoring.marks import mark, total
 from grader.text import to_text
-from grader.verifying.impostors import Impostor, cheats, other_answers, rounding_twin
-from grader.verifying.mutants import Mutant
+from grader.verifying.impostors import Impostor, altered, cheats, other_answers, rounding_twin
+from grader.verifying.mutants import Mutant, Rounding
 
 _MOST_FOR_A_CHEAT = 0.05
 
@@ -176,15 +176,46 @@ class Trials:
                 return [f"{label} is not diagnosed as itself {seed}."]
         return []
 
-    def mutant(self, mutant: Mutant) -> list[str]:
+    def mutant(self, mutant: Mutant | Rounding) -> list[str]:
         self.suite.seed = ""
+        owners = [
+            name for name in self.config.questions if mutant.function in self.config.functions(name)
+        ]
+        if isinstance(mutant, Rounding):
+            return [problem for name in owners for problem in self._rounding(name, mutant)]
         try:
             judge = self._judge(mutant.names(str(self.assignment.reference)))
         except Exception:
             return []
-        owners = [
-            name for name in self.config.questions if mutant.function in self.config.functions(name)
-        ]
         if any(judge.run_hidden(name).checks.failures for name in owners or self.config.questions):
             return []
         return [f"{mutant.function}, line {mutant.line}: {mutant.change}"]
+
+    def _rounding(self, name: str, mutant: Rounding) -> list[str]:
+        """Rounding that passes unnoticed spoils the callers, and the student is never told."""
+        if self.config.questions[name].fixed_answer:
+            return []
+        has_fractions = False
+
+        def rounded(array: Any) -> Any:
+            nonlocal has_fractions
+            if array.dtype.kind != "f":
+                return array
+            has_fractions |= bool((abs(array - array.round()) > 1e-9).any())
+            return array.round(mutant.decimals)
+
+        names = dict(vars(self.suite.reference))
+        names[mutant.function] = altered(names[mutant.function], rounded)
+        judge, passes = self._judge(names), []
+        if self.suite.public[name] and not judge.check([name])[name].failures:
+            passes.append("the public checks")
+        for seed in self._each_seed():
+            if self.suite.hidden[name] and not judge.run_hidden(name).checks.failures:
+                passes.append(f"the hidden cases {seed}")
+                break
+        if not (passes and has_fractions):
+            return []
+        return [
+            f"{mutant.function}, line {mutant.line}: its result rounded to {mutant.decimals} "
+            f"decimals passes {', and '.join(passes)}"
+        ]

@@ -122,6 +122,9 @@ def test_least_norm(student, reference, rng, unit, data_sets):
         theta = as_array(student.least_norm(X, y), best.shape)
         assert_minimises(theta, best, X, y)
         assert np.linalg.norm(theta) <= (1 + 1e-5) * np.linalg.norm(best), "There is a shorter one."
+    if data_sets == [SINGULAR[3]]:
+        # Small targets give small weights, which rounding would spoil.
+        assert_minimises(100 * as_array(student.least_norm(X, y / 100), best.shape), best, X, y)
 
 
 @pytest.mark.question("another_minimiser")
@@ -136,6 +139,11 @@ def test_another_minimiser(student, reference, rng, rows, features, kind):
         other = as_array(student.another_minimiser(theta, X, y), theta.shape)
         assert np.linalg.norm(other - theta) > 0.0999, "It is too near to theta."
         assert_minimises(other, best, X, y)
+    if kind == "combination":
+        # With large features and small targets, rounded weights fit measurably worse.
+        X, y = with_ones(8 * X[:, 1:]), y / 64
+        best = reference.least_norm(X, y)
+        assert_minimises(as_array(student.another_minimiser(best, X, y), best.shape), best, X, y)
 
 
 @pytest.mark.question("uniqueness_quiz")

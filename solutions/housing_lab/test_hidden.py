@@ -201,6 +201,10 @@ def test_mse(student, reference, rng, rows, features, kind):
     x, y = table(rng, rows, features, kind)
     theta = model(rng, reference, x, y, 0.5)
     assert_close(student.mse(theta, x, y), reference.mse(theta, x, y))
+    if rows == 5:
+        # A small loss, since rounding a large one stays within the tolerance.
+        small = theta / 100, x, y / 100
+        assert_close(student.mse(*small), reference.mse(*small))
 
 
 @pytest.mark.question("r_squared")

@@ -149,6 +149,9 @@ def test_split_error(student, reference, rng, labels, sizes, dtype):
     if dtype is int:
         groups = np.full(len(y), True)
         assert_close(student.split_error(y, groups), reference.split_error(y, groups))
+    if len(labels) == 3:
+        # A small error, since rounding a large one stays within the tolerance.
+        assert_close(student.split_error(y / 30, groups), reference.split_error(y / 30, groups))
 
 
 def scatter_within(members, y):
@@ -220,6 +223,11 @@ def rising(rng, size):
     return 2 + np.cumsum(rng.uniform(0.3, 1.5, size))
 
 
+def narrow(rng):
+    """One feature whose values lie so close that a rounded threshold separates none of them."""
+    return rng.permutation([1.2e-4, 1.4e-4, 1.6e-4, 1.8e-4]), targets(rng, 4)
+
+
 def weights_matter(rng, rows):
     """One feature, on which the errors of the two sides, simply added, choose a worse gap."""
     while True:
@@ -234,6 +242,7 @@ def weights_matter(rng, rows):
 def test_threshold_among_distinct_values(student, rng):
     for rows in (8, 9, 12):
         check_threshold(student, *weights_matter(rng, rows))
+    check_threshold(student, *narrow(rng))
 
 
 @pytest.mark.question("best_threshold")
@@ -293,6 +302,8 @@ def test_split_of_numeric_features(student, rng):
         x = rng.uniform(2, 9, (7, features))
         y = targets(rng, 7) + 30 * (x[:, winner] > np.sort(x[:, winner])[2])
         check_split(student, cast(x, dtype), cast(y, dtype), [])
+    values, y = narrow(rng)
+    check_split(student, values[:, None], y, [])
 
 
 @pytest.mark.question("best_split")
@@ -386,6 +397,8 @@ def test_tree_on_one_feature(student, rng):
     values, y = weights_matter(rng, 9)
     for depth in (0, 1, 2):
         check_tree(student, values[:, None], y, depth, [])
+    # Small targets, since rounding a large mean stays within the tolerance.
+    check_tree(student, values[:, None], y / 30, 2, [])
 
 
 @pytest.mark.question("fit_tree")

@@ -87,6 +87,10 @@ def test_predict(student, reference, rng, rows, features, dtype):
 def test_mse(student, reference, rng, rows, features, dtype):
     theta, X, y = any_problem(rng, rows, features, dtype)
     assert_close(student.mse(theta, X, y), reference.mse(theta, X, y))
+    if rows == 7:
+        # A small loss, since rounding a large one stays within the tolerance.
+        small = theta / 100, X, y / 100
+        assert_close(student.mse(*small), reference.mse(*small))
 
 
 @pytest.mark.question("mse_gradient")
@@ -149,6 +153,9 @@ def test_covariance(student, reference, rng, rows, sign, dtype):
 def test_variance(student, reference, rng, rows, sign, dtype):
     _, values = line(rng, rows, sign, dtype)
     assert_close(student.variance(values), reference.variance(values))
+    if rows == 8:
+        # A small variance, since rounding a large one stays within the tolerance.
+        assert_close(student.variance(values / 30), reference.variance(values / 30))
 
 
 @pytest.mark.question("simple_regression")

@@ -201,6 +201,11 @@ def check_vectorised(function, right, few, many):
 def test_weighted_mse(student, reference, rng, rows, features):
     few, many = ((*regression(rng, n, features), importance(rng, n)) for n in (rows, MANY_ROWS))
     check_vectorised(student.weighted_mse, reference.weighted_mse, few, many)
+    if rows == 7:
+        # A small loss, since rounding a large one stays within the tolerance.
+        theta, X, y, c = few
+        small = theta / 100, X, y / 100, c
+        assert_close(student.weighted_mse(*small), reference.weighted_mse(*small))
 
 
 @pytest.mark.question("weighted_gram")
