@@ -49,6 +49,7 @@ def test_blank_then_solved_then_graded(tmp_path, name):
     assert shown(*starting(cells, "grader.check_all")).count("✓") == len(checks)
     assert all(shown(cell, "image/png").startswith("iVBOR") for cell in plots(cells))
 
+    assert shown(cells[-1]).startswith("✓ Saved and zipped")
     [export] = done.parent.glob("*.zip")
     submissions = {
         "export": {export.name: export.read_bytes()},

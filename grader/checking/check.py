@@ -29,6 +29,7 @@ class Report(msgspec.Struct):
     questions: dict[str, Checks]
     notes: list[str]
     output: str
+    missing_packages: list[str] = []
 
 
 def run_checks(assignment: Assignment, backend: Backend, names: Sequence[str]) -> dict[str, Checks]:
@@ -51,12 +52,20 @@ def check(assignment: Assignment, work: Work, launcher: Launcher, names: Sequenc
         questions = run_checks(assignment, session, names)
     finally:
         session.close()
-    notes = [*work.notes, *session.overview.notes, *import_warnings(assignment, work)]
+    missing = _missing_packages(assignment, work)
+    notes = [*work.notes, *session.overview.notes, *map(package_warning, missing)]
     output = clip(session.loading_output, 2000)
-    return Report(clip(work.path), questions, [clip(note, 600) for note in notes], output)
+    return Report(clip(work.path), questions, [clip(note, 600) for note in notes], output, missing)
 
 
-def import_warnings(assignment: Assignment, work: Work) -> list[str]:
+def package_warning(name: str) -> str:
+    return (
+        f"Warning: the grading machine does not have {name}. An answer that needs it fails there."
+    )
+
+
+def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
+    """What the work imports, itself or through its helpers, that only this machine may have."""
     own = {
         part.removesuffix(".py")
         for name in (*work.files, *assignment.data)
@@ -68,16 +77,17 @@ def import_warnings(assignment: Assignment, work: Work) -> list[str]:
         *_NOTEBOOK_TOOLS,
         assignment.name,
     }
-    seen: list[str] = []
+    unread = {name for name in work.files if name.endswith(".py")} - {work.path}
+    seen: dict[str, None] = {}
     waiting = [work.code]
     while waiting:
-        for first, several in _IMPORTS.findall(waiting.pop().decode(errors="replace")):
-            for name in re.findall(r"(?:^|,) *(\w+)", first or several):
-                if name not in seen:
-                    seen.append(name)
-                    waiting += [work.files[f"{name}.py"]] if f"{name}.py" in work.files else []
-    return [
-        f"Warning: the grading machine does not have {name}. An answer that needs it fails there."
-        for name in seen
-        if name not in there | own
-    ]
+        code = waiting.pop().decode(errors="replace")
+        for first, several in _IMPORTS.findall(code):
+            seen |= dict.fromkeys(re.findall(r"(?:^|,) *(\w+)", first or several))
+        # A helper may be in a package or a zip, and %run gives its file's name.
+        used = {*seen, *re.findall(r"([\w-]+)\.py\b", code)}
+        for name in sorted(unread):
+            if used.intersection(name.removesuffix(".py").split("/")):
+                unread.remove(name)
+                waiting.append(work.files[name])
+    return [name for name in seen if name not in there | own]

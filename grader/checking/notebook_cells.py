@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from traceback import walk_tb
-from typing import Any
 
-from otter.check.utils import save_notebook
-
-from grader.checking.folder import open_handout
+from grader.checking.own_files import Reads
 from grader.text import clip
+
+# The first cell imports this in the handout's folder, which the student's code may later leave.
+HANDOUT = Path.cwd()
+_reads = Reads(HANDOUT)
+_reads.start()
 
 
 @contextmanager
@@ -53,25 +55,20 @@ def imported_helpers(folder: Path) -> dict[str, Path]:
     return helpers
 
 
-def hand_in(otter_notebook: Any) -> None:
-    """Otter's export of this notebook, with the helper files that it imports."""
+def hand_in(checker: object = None, *, wait: float = 60) -> None:
+    """Zips this notebook as the page shows it, with the files that it uses, and checks the zip.
+
+    `wait` is how many seconds the page has to save. `checker` is what earlier handouts pass.
+    """
+    ipython = sys.modules.get("IPython")
+    shell = ipython.get_ipython() if ipython else None
     if "google.colab" in sys.modules:
         # Colab keeps the notebook in Drive; the copy on this disk is the blank one.
         print("On Colab, choose File > Download > Download .ipynb, and hand in that file.")
-        return
-    assignment = open_handout(Path())
-    # Jupyter names the notebook that it started this kernel for, whatever it is now called.
-    opened = Path(os.environ.get("JPY_SESSION_NAME", "")).name
-    in_jupyter = opened.endswith(".ipynb") and Path(opened).is_file()
-    there = sorted(path.name for path in Path().glob("*.ipynb"))
-    name = opened if in_jupyter else there[0] if len(there) == 1 else f"{assignment.name}.ipynb"
-    if name not in there:
-        print(f"Save this notebook as {name}, then run this cell again.")
-        return
-    helpers = [os.path.relpath(path) for path in imported_helpers(assignment.public).values()]
-    # Only Jupyter can be asked to save, and only once the page has loaded Otter's extension.
-    if not (in_jupyter and save_notebook(name, timeout=3)):
-        print("The zip holds the notebook as last saved. If in doubt, save and run this again.")
-    print(f"Exporting {', '.join([name, *helpers])}.")
-    # Otter's log is a pickle, which no grader should be sent.
-    otter_notebook.export(name, pdf=False, files=helpers, ignore_log=True)
+    elif not hasattr(shell, "kernel"):
+        print("This is not running as a notebook, so there is nothing to zip. Hand in this file.")
+    else:
+        # It brings in NumPy and pytest, which the first cell should not wait for.
+        from grader.checking.export import export
+
+        export(shell, HANDOUT, _reads, wait)

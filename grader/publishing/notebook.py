@@ -28,7 +28,7 @@ _PLOT_MARK = re.compile(r"(?m)^# %% after: *(\S+) *\n")
 _ENDING = """\
 ## Check everything, and export
 
-Save the notebook, then run these two cells. The second makes a zip file to hand in."""
+Run these two cells. The second saves the notebook, makes a zip file to hand in, and checks it."""
 _OTTER_TEST = """\
 from otter.test_files import test_case
 
@@ -77,7 +77,7 @@ def _cells(assignment: Assignment) -> list[Cell]:
             cells.append(_code(stubs[name] or f"# Write {functions} here, unless it is above."))
             cells.append(_supplied(f"grader.check({json.dumps(name, ensure_ascii=False)})"))
             cells += map(_supplied, plots[name])
-    ending = [_markdown(_ENDING), _supplied("grader.check_all()"), _supplied("hand_in(grader)")]
+    ending = [_markdown(_ENDING), _supplied("grader.check_all()"), _supplied("hand_in()")]
     return cells + ending
 
 

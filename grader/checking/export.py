@@ -1,0 +1,118 @@
+"""The notebook's last cell: saves, zips, and checks the zip as the grader will load it."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections import defaultdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader.checking.cell_output import CellOutput, Tone
+from grader.checking.check import Report, package_warning
+from grader.checking.folder import open_handout
+from grader.checking.own_files import Reads, own_files
+from grader.checking.saving import Saved, this_notebook
+from grader.errors import GraderFault, InputError
+from grader.files import write_atomically
+from grader.finding.lms.otter import MARKER
+from grader.reporting.view import HIDDEN_CHECKS_DECIDE, explain_public
+from grader.results import Cause, Checks
+from grader.text import clip
+
+_MOST_LISTED = 8
+_IF_IT_PASSED_ABOVE = (
+    "Did one of these pass its check above? Then it needs a cell that was changed or deleted "
+    "since, or a file that is not in the zip. Restart the kernel and run all the cells to find out."
+)
+
+
+def export(shell: Any, home: Path, reads: Reads, wait: float) -> None:
+    output = CellOutput(shell)
+    try:
+        assignment = open_handout(home, Path())
+        notebook = this_notebook(shell, assignment.public, output, wait)
+        files, warnings = own_files(assignment, notebook.code, reads)
+        files = {notebook.path.name: notebook.content} | files
+        path = _write_zip(notebook, files)
+    except (InputError, GraderFault, OSError) as problem:
+        output.show(Tone.BAD, "✗ No zip file was made.", *str(problem).split("\n"))
+        return
+    output.show(Tone.BUSY, "Saved. Checking the zip file as the grader will read it...")
+    holds = f"The zip holds {_listed(list(files))}. If you change anything, run this cell again."
+    try:
+        report = _check(path, assignment.public)
+    except InputError as problem:
+        title = "✗ The zip file was made, but it could not be checked."
+        output.show(Tone.BAD, title, str(problem), *warnings, holds, download=path)
+        return
+    warnings = [f"Warning: {warning}" for warning in warnings]
+    warnings += map(package_warning, report.missing_packages)
+    tone, title, lines = _verdict(report, warnings)
+    lines = [line.replace(f"{path.name}/", "") for line in lines]
+    output.show(tone, title, *lines, holds, download=path)
+
+
+def _write_zip(notebook: Saved, files: dict[str, bytes]) -> Path:
+    """Named and laid out as Otter's exports are, which is how a folder of them is recognised."""
+    name = f"{notebook.path.stem}_{datetime.now():%Y_%m_%dT%H_%M_%S_%f}.zip"
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for member, content in files.items():
+            archive.writestr(member, content)
+        archive.writestr(MARKER, name)
+    write_atomically(path := notebook.path.with_name(name), buffer.getvalue())
+    return path
+
+
+def _check(path: Path, handout: Path) -> Report:
+    """In another process and folder, so that no name or file that the zip lacks can help it."""
+    with tempfile.TemporaryDirectory(prefix="grader-") as alone:
+        done = subprocess.run(
+            [sys.executable, "-m", "grader", "check", "--json", shutil.copy(path, alone)],
+            cwd=handout,
+            env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+    try:
+        return msgspec.json.decode(done.stdout, type=Report)
+    except msgspec.DecodeError:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise InputError(clip(said.replace(f"{path.name}/", ""), 600)) from None
+
+
+def _verdict(report: Report, warnings: list[str]) -> tuple[Tone, str, list[str]]:
+    failing: dict[str, list[str]] = defaultdict(list)
+    for name, checks in report.questions.items():
+        if checks.failures:
+            failing[_reason(name, checks)].append(name)
+    if not failing:
+        tone = Tone.WARNING if warnings else Tone.GOOD
+        title = "✓ Saved and zipped, and the zip passes every public check."
+        return tone, title, [HIDDEN_CHECKS_DECIDE, *warnings]
+    lines = [f"✗ {', '.join(names)}: {reason}" for reason, names in failing.items()]
+    lines += [_IF_IT_PASSED_ABOVE, *warnings]
+    count = f"{sum(map(len, failing.values()))} of {len(report.questions)}"
+    return Tone.BAD, f"Saved and zipped, but public checks fail for {count} questions.", lines
+
+
+def _reason(name: str, checks: Checks) -> str:
+    if checks.fix_first:
+        return f"Fix {', '.join(checks.fix_first)} first."
+    failure = checks.failures[0]
+    words = [*explain_public(name, checks).advice[:1]]
+    if failure.cause is Cause.RAISED:
+        words.append(failure.message)
+    return clip(" ".join(words))
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

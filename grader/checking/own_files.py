@@ -1,0 +1,143 @@
+"""Which of the files around a notebook have to be handed in with it.
+
+Not all of them: a folder also holds drafts, which the grader would take for rival answers, and
+things that are none of the staff's business.
+"""
+
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from grader.course.assignment import SUPPORT, Assignment
+from grader.finding.unpacking import is_litter
+from grader.text import to_text
+
+_SMALL_MB = 5
+# In this order, so that no quote in a comment, or word in a docstring, is taken for code.
+_NAMING = re.compile(
+    r"""\#.* | (?s:\"\"\".*?\"\"\" | '''.*?''')
+    | (?P<quote>["']) (?P<string>.*?) (?P=quote)
+    | %run\b (?P<run>.*)
+    | \b(?:from|import)\b (?P<imported>(?:[\w., \t] | \\\n)* (?:\([^)]*\))?)""",
+    re.VERBOSE,
+)
+
+
+class Reads:
+    """Notes each file in `folder` that this process opens to read, whoever worked out its name."""
+
+    def __init__(self, folder: Path) -> None:
+        self.names: set[str] = set()
+        self._prefix = os.path.join(folder, "")
+
+    def start(self) -> None:
+        sys.addaudithook(self._notice)
+
+    def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open":
+            return
+        # Anything raised here would stop the student's own `open`.
+        with suppress(Exception):
+            file, _, flags = arguments
+            path = os.path.abspath(os.fsdecode(file))
+            if path.startswith(self._prefix) and not flags & (os.O_WRONLY | os.O_TRUNC):
+                self.names.add(path.removeprefix(self._prefix).replace(os.sep, "/"))
+
+
+@dataclass
+class _Mentions:
+    """The names in some code that may be those of files or folders."""
+
+    imported: set[str] = field(default_factory=set)
+    run: set[str] = field(default_factory=set)
+    quoted: set[str] = field(default_factory=set)
+
+    def add(self, code: str) -> None:
+        for found in _NAMING.finditer(code):
+            self.imported.update(re.findall(r"\w+", found["imported"] or ""))
+            self.quoted.update(re.split(r"[/\\]", found["string"] or ""))
+            for words in re.findall(r"""["'](.*?)["']|(\S+)""", found["run"] or ""):
+                self.run.update(re.split(r"[/\\]", "".join(words)))
+
+    def files(self, folder: Path) -> Iterator[Path]:
+        for path in sorted(folder.iterdir()):
+            if path.is_dir():
+                if path.name in self.imported | self.run | self.quoted:
+                    yield from self.files(path)
+            elif self._include(path):
+                yield path
+
+    def _include(self, path: Path) -> bool:
+        if path.name in self.run:
+            return True
+        if path.suffix == ".py":
+            # A quoted name may have been given to importlib.
+            modules = {"__init__", *self.imported, *self.run, *(self.quoted & sys.modules.keys())}
+            return path.stem in modules or path.name in self.quoted
+        return path.name in self.quoted and _is_data(path.name)
+
+
+def _is_data(name: str) -> bool:
+    return not name.lower().endswith((".py", ".ipynb", ".zip"))
+
+
+def own_files(
+    assignment: Assignment, code: list[str], reads: Reads
+) -> tuple[dict[str, bytes], list[str]]:
+    """The student's files that these cells use, by name, and a warning for each one left out."""
+    folder = assignment.public
+    shipped = assignment.manifest.shipped if assignment.manifest else {}
+    modules = [name for name in assignment.data if name.endswith(".py")]
+    # The suite may import one of the handout's modules, though the notebook does not.
+    used = _named([*code, *(to_text(assignment.data[name]) for name in modules)], folder)
+    used |= {*modules, *filter(_is_data, set(reads.names))}
+    limit = min(_SMALL_MB, assignment.config.limits.file_mb)
+    files, warnings = {}, []
+    for name in sorted(used):
+        path = folder / name
+        if not path.is_file() or not _could_be_theirs(folder, name):
+            continue
+        if name in assignment.data:
+            if zlib.crc32(path.read_bytes()) == shipped.get(name):
+                continue
+            if name not in modules:
+                warnings.append(f"You changed {name}, but the grader uses the course's own copy.")
+                continue
+        elif name in shipped and path != assignment.template:
+            continue
+        if path.stat().st_size > limit * 2**20:
+            warnings.append(
+                f"{name} is over {limit:g} MB, so it was left out. An answer that needs it fails."
+            )
+        else:
+            files[name] = path.read_bytes()
+    return files, warnings
+
+
+def _named(code: list[str], folder: Path) -> set[str]:
+    """The files that this code names, and those that they name in turn. It need not have run."""
+    mentions = _Mentions()
+    found: set[Path] = set()
+    while code:
+        for text in code:
+            mentions.add(text)
+        new = set(mentions.files(folder)) - found
+        found |= new
+        code = [to_text(path.read_bytes()) for path in new if path.suffix == ".py"]
+    return {path.relative_to(folder).as_posix() for path in found}
+
+
+def _could_be_theirs(folder: Path, name: str) -> bool:
+    """An environment may be inside the folder too, and its libraries read files of their own."""
+    in_environment = any(
+        (folder / above / marker).exists()
+        for above in Path(name).parents[:-1]
+        for marker in ("pyvenv.cfg", "conda-meta")
+    )
+    return not (in_environment or is_litter(name) or name.startswith(f"{SUPPORT}/"))

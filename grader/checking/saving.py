@@ -1,0 +1,137 @@
+"""Gets hold of the notebook that this kernel is running, as its author sees it.
+
+A kernel is told neither its notebook's present name nor whether that has been saved. So it shows a
+token that has never been shown before, and waits for a file that holds it: that file is this
+notebook, saved since the cell began.
+"""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader.checking.cell_output import CellOutput, Tone
+from grader.errors import InputError
+from grader.finding.unpacking import is_litter
+
+_PAUSE = 0.2
+_KEYS = "Ctrl+S (Cmd+S on a Mac)"
+
+
+class _Metadata(msgspec.Struct):
+    tags: list[str] = []
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: str | list[str]
+    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.source).strip()
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A notebook's file at one moment. It is never read again, since it may change."""
+
+    path: Path
+    content: bytes
+    cells: list[_Cell]
+
+    @property
+    def code(self) -> list[str]:
+        """The cells that "Run All" runs."""
+        return [
+            cell.text
+            for cell in self.cells
+            if cell.cell_type == "code" and cell.text and "skip-execution" not in cell.metadata.tags
+        ]
+
+
+def this_notebook(shell: Any, home: Path, output: CellOutput, wait: float) -> Saved:
+    """Raises InputError, which says what to do, unless a file is proved to be this notebook."""
+    # Jupyter and VS Code say where the notebook was when its kernel started.
+    named = os.environ.get("JPY_SESSION_NAME"), shell.user_ns.get("__vsc_ipynb_file__")
+    folders = [home, *(Path(home, name).parent for name in named if name)]
+    # A page offers its keyboard to the kernel; nbconvert and its like have none to offer.
+    if shell.get_parent()["content"].get("allow_stdin"):
+        return _saved_by_the_page(folders, output, wait)
+    return _file_that_ran(folders, shell.history_manager.input_hist_raw)
+
+
+def _saved_by_the_page(folders: list[Path], output: CellOutput, wait: float) -> Saved:
+    token = secrets.token_hex(8)
+    press_save = Path(__file__).with_name("press_save.js").read_text(encoding="utf-8")
+    output.run_script(f'({press_save})("{token}", {wait})')
+    output.show(
+        Tone.BUSY,
+        "Saving the notebook...",
+        f"If this message stays, press {_KEYS} now.",
+        token=token,
+    )
+    deadline = time.monotonic() + wait
+    read: set[tuple[Path, int, int]] = set()
+    with suppress(KeyboardInterrupt):
+        while time.monotonic() < deadline:
+            for saved in _notebooks(folders, read):
+                if token.encode() in saved.content:
+                    return saved
+            time.sleep(_PAUSE)
+    raise InputError(
+        "The notebook was not saved while this cell waited, so your latest answers could have "
+        "been left out.\n"
+        f"Run this cell again and, while it says “Saving”, press {_KEYS}. "
+        f"The notebook must be in the handout's folder, {folders[0]}.\n"
+        "If that fails too, save or download the notebook, and hand in the .ipynb file itself, "
+        "with any files of yours that it uses."
+    )
+
+
+def _file_that_ran(folders: list[Path], history: list[str]) -> Saved:
+    """With no page, the cells came from a file: the one that holds just what this kernel ran."""
+    ran = [text.strip() for text in history if text.strip()]
+    found = [
+        saved
+        for saved in _notebooks(folders, set())
+        # Not always from the first cell, since %reset empties the history.
+        if any(saved.code[start : start + len(ran)] == ran for start in range(len(saved.code)))
+    ]
+    if not ran or not found:
+        raise InputError(
+            f"No notebook in {folders[0]} holds the cells that were run. "
+            "Save this one there, and run it again from the top."
+        )
+    if len({tuple(cell.text for cell in saved.cells) for saved in found}) > 1:
+        names = " or ".join(saved.path.name for saved in found)
+        raise InputError(f"This could be {names}, and they differ. Move the others elsewhere.")
+    return min(found, key=lambda saved: len(str(saved.path)))
+
+
+def _notebooks(folders: list[Path], read: set[tuple[Path, int, int]]) -> Iterator[Saved]:
+    """Those in the folders or one level down, but for the versions that have been `read`."""
+    for folder in folders:
+        for path in sorted([*folder.glob("*.ipynb"), *folder.glob("*/*.ipynb")]):
+            if is_litter(path.relative_to(folder).as_posix()):
+                continue
+            try:
+                status = path.stat()
+                if (version := (path, status.st_mtime_ns, status.st_size)) in read:
+                    continue
+                content = path.read_bytes()
+                cells = msgspec.json.decode(content, type=_Notebook).cells
+            except (OSError, msgspec.DecodeError, UnicodeError):
+                continue  # it may be half written, so it is tried again next time
+            read.add(version)
+            yield Saved(path, content, cells)
