@@ -1,6 +1,5 @@
 """The notebook's last cell: in JupyterLab, under a page that only saves, and with no page."""
 
-import os
 import shutil
 import zipfile
 
@@ -16,6 +15,7 @@ from grader.course.assignment import load_assignment
 
 SET_UP = "from grader.checking.notebook_cells import hand_in"
 ALL_PASS = "passes every public check"
+SPREAD = "def spread(x):\n    return ((x - x.mean()) ** 2).mean()\n"
 REFUSED = "No zip file was made"
 DISPLAY = {"msg_type": "display_data"}
 
@@ -126,11 +126,12 @@ def test_the_zip_holds_what_the_notebook_uses_and_no_more(handout):
         "layers.py": "ONE = 1\n",
         "tools/__init__.py": "",
         "tools/stats.py": "from .deep import spread\n",
-        "tools/deep.py": "def spread(x):\n    return ((x - x.mean()) ** 2).mean()\ndef draw():\n    import seaborn\n",
+        "tools/deep.py": SPREAD + "def draw():\n    import seaborn\n",
         "lib/late.py": "",
         "my steps.py": "def unused():\n    import torch\n",
         "numbers/w_3.txt": "1\n",
         "later.json": "{}",
+        "part2.py": "",
     }
     unused = {
         "draft.py": solution(mse="return 0"),
@@ -147,6 +148,7 @@ def test_the_zip_holds_what_the_notebook_uses_and_no_more(handout):
     top = f"""
         # %load {NAME}.py, then "draft.py"
         import given, layers
+        __import__(f"part{{1 + 1}}")
         from tools import (
             stats,
         )
@@ -167,27 +169,28 @@ def test_the_zip_holds_what_the_notebook_uses_and_no_more(handout):
     members = take_zip(handout)
     assert set(members) == {"mine.ipynb", *used}
     assert ALL_PASS in words
-    for warning in ("not have seaborn", "huge.bin is over 5 MB", "You changed b.csv"):
+    for warning in (
+        "not have seaborn",
+        "not have torch",
+        "huge.bin is over 5 MB",
+        "You changed b.csv",
+    ):
         assert warning in words
     assert "a.csv" not in words and "not have late" not in words
 
 
-def test_the_zip_is_checked_and_not_the_kernel(handout):
-    """Both answers work in the kernel: one by a name that no cell sets, one by a file outside."""
-    write(
-        handout.parent, {"outside.py": "def spread(x):\n    return ((x - x.mean()) ** 2).mean()\n"}
-    )
+def test_the_zip_is_checked_and_not_the_kernel(handout, monkeypatch):
+    """Both answers work in the kernel: one by a name that no cell sets, one by a file left out."""
+    write(handout, {"left_out.py": SPREAD})
     work = solution(
-        top="import sys; sys.path.append('..')\nimport outside",
-        variance="return outside.spread(x)",
+        variance="return __import__('left' + '_out').spread(x)",
         worked_example="return by_hand",
     )
     ipython = write(handout.parent / "ipython", {"profile_default/startup/a.py": "by_hand = {}"})
     nbformat.write(notebook(work, "by_hand", "hand_in()"), handout / "mine.ipynb")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(os.environ, "IPYTHONDIR", str(ipython))
-        words = shown(run_all(handout / "mine.ipynb")[-1])
-    assert "fail for 3 of 10" in words and "not have outside" in words
+    monkeypatch.setenv("IPYTHONDIR", str(ipython))
+    words = shown(run_all(handout / "mine.ipynb")[-1])
+    assert "fail for 3 of 10" in words
     assert "✗ worked_example: It stops with an error. NameError: name 'by_hand'" in words
     assert "✗ simple_regression: Fix variance first" in words
 

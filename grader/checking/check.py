@@ -85,9 +85,9 @@ def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
         for first, several in _IMPORTS.findall(code):
             seen |= dict.fromkeys(re.findall(r"(?:^|,) *(\w+)", first or several))
         # A helper may be in a package or a zip, and %run gives its file's name.
-        used = {*seen, *re.findall(r"([\w-]+)\.py\b", code)}
         for name in sorted(unread):
-            if used.intersection(name.removesuffix(".py").split("/")):
+            parts = name.removesuffix(".py").split("/")
+            if seen.keys() & parts or f"{parts[-1]}.py" in code:
                 unread.remove(name)
                 waiting.append(work.files[name])
     return [name for name in seen if name not in there | own]

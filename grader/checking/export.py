@@ -17,7 +17,7 @@ import msgspec
 from grader.checking.cell_output import CellOutput, Tone
 from grader.checking.check import Report, package_warning
 from grader.checking.folder import open_handout
-from grader.checking.own_files import Reads, own_files
+from grader.checking.own_files import Used, own_files
 from grader.checking.saving import Saved, this_notebook
 from grader.errors import GraderFault, InputError
 from grader.files import write_atomically
@@ -33,12 +33,12 @@ _IF_IT_PASSED_ABOVE = (
 )
 
 
-def export(shell: Any, home: Path, reads: Reads, wait: float) -> None:
+def export(shell: Any, home: Path, used: Used, wait: float) -> None:
     output = CellOutput(shell)
     try:
         assignment = open_handout(home, Path())
         notebook = this_notebook(shell, assignment.public, output, wait)
-        files, warnings = own_files(assignment, notebook.code, reads)
+        files, warnings = own_files(assignment, notebook.code, used)
         files = {notebook.path.name: notebook.content} | files
         path = _write_zip(notebook, files)
     except (InputError, GraderFault, OSError) as problem:

@@ -50,6 +50,14 @@ class Reads:
                 self.names.add(path.removeprefix(self._prefix).replace(os.sep, "/"))
 
 
+@dataclass(frozen=True)
+class Used:
+    """The modules that a kernel has imported from the handout's folder, and the files it read."""
+
+    modules: set[str]
+    files: set[str]
+
+
 @dataclass
 class _Mentions:
     """The names in some code that may be those of files or folders."""
@@ -77,8 +85,7 @@ class _Mentions:
         if path.name in self.run:
             return True
         if path.suffix == ".py":
-            # A quoted name may have been given to importlib.
-            modules = {"__init__", *self.imported, *self.run, *(self.quoted & sys.modules.keys())}
+            modules = {"__init__", *self.imported, *self.run}
             return path.stem in modules or path.name in self.quoted
         return path.name in self.quoted and _is_data(path.name)
 
@@ -88,18 +95,18 @@ def _is_data(name: str) -> bool:
 
 
 def own_files(
-    assignment: Assignment, code: list[str], reads: Reads
+    assignment: Assignment, code: list[str], used: Used
 ) -> tuple[dict[str, bytes], list[str]]:
     """The student's files that these cells use, by name, and a warning for each one left out."""
     folder = assignment.public
     shipped = assignment.manifest.shipped if assignment.manifest else {}
     modules = [name for name in assignment.data if name.endswith(".py")]
     # The suite may import one of the handout's modules, though the notebook does not.
-    used = _named([*code, *(to_text(assignment.data[name]) for name in modules)], folder)
-    used |= {*modules, *filter(_is_data, set(reads.names))}
+    code = [*code, *(to_text(assignment.data[name]) for name in modules)]
+    wanted = {*_named(code, used.modules, folder), *modules, *filter(_is_data, used.files)}
     limit = min(_SMALL_MB, assignment.config.limits.file_mb)
     files, warnings = {}, []
-    for name in sorted(used):
+    for name in sorted(wanted):
         path = folder / name
         if not path.is_file() or not _could_be_theirs(folder, name):
             continue
@@ -120,9 +127,9 @@ def own_files(
     return files, warnings
 
 
-def _named(code: list[str], folder: Path) -> set[str]:
+def _named(code: list[str], modules: set[str], folder: Path) -> set[str]:
     """The files that this code names, and those that they name in turn. It need not have run."""
-    mentions = _Mentions()
+    mentions = _Mentions({part for name in modules for part in name.split(".")})
     found: set[Path] = set()
     while code:
         for text in code:
