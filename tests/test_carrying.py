@@ -184,7 +184,7 @@ def test_a_wrong_helper_is_replaced_however_it_is_reached(graded, student):
 def test_a_helper_that_passes_is_blamed_when_it_is_the_cause(graded, student):
     assert graded.lost(student) == set()
     assert graded.question(student, "total")["carried_from"] == ["third"]
-    assert "whether or not its own checks show that" in html.unescape(graded.feedback(student))
+    assert "even if its own checks pass" in html.unescape(graded.feedback(student))
 
 
 @pytest.mark.parametrize("student", FOR_NOTHING)

@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import quote
 
 # No colour of text or background, so that it suits a dark theme too.
-_BOX = "border-left: 4px solid {}; padding: 0.3em 1em; max-width: 52em"
-_PROSE = "margin: 0.4em 0; text-align: left"
+BOX = "border-left: 4px solid {}; padding: 0.3em 1em; max-width: 52em"
+PROSE = "margin: 0.4em 0; text-align: left"
 _LINK = "color: var(--jp-content-link-color, #1976d2); text-decoration: underline"
 _HAND_IN = "Hand in {} from this notebook's folder."
 
@@ -36,9 +36,9 @@ class CellOutput:
             link = f'<a href="{quote(download.name)}" download="{name}" style="{_LINK}">{name}</a>'
             parts.append(_HAND_IN.format(link))
             text.append(_HAND_IN.format(download.name))
-        body = "".join(f'<p style="{_PROSE}">{part}</p>' for part in parts)
+        body = "".join(f'<p style="{PROSE}">{part}</p>' for part in parts)
         # The classes keep MathJax off a student's dollar signs.
-        box = f'class="tex2jax_ignore mathjax_ignore" style="{_BOX.format(tone.value)}"'
+        box = f'class="tex2jax_ignore mathjax_ignore" style="{BOX.format(tone.value)}"'
         page = f'<div {box} data-token="{token}">{body}</div>'
         self._publish({"text/html": page, "text/plain": "\n".join(text)})
 

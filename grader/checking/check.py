@@ -15,11 +15,13 @@ from grader.judging.judge import Judge
 from grader.judging.student import Backend
 from grader.judging.suite import Suite, with_suite
 from grader.results import Checks
+from grader.scoring.doubts import notes_for
 from grader.text import clip
 
 _IMPORTS = re.compile(
     r"^[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+?) *(?:[#;].*)?$)", re.MULTILINE
 )
+_WRITTEN = re.compile(r"(?m)^%%(?:write)?file +(?:-a +)?(\w+)")
 # A notebook's own tools, which grading has no use for.
 _NOTEBOOK_TOOLS = {"otter", "grader", "IPython", "google"}
 
@@ -53,9 +55,9 @@ def check(assignment: Assignment, work: Work, launcher: Launcher, names: Sequenc
     finally:
         session.close()
     missing = _missing_packages(assignment, work)
-    notes = [*work.notes, *session.overview.notes, *map(package_warning, missing)]
+    notes = [*notes_for(session, questions), *map(package_warning, missing)]
     output = clip(session.loading_output, 2000)
-    return Report(clip(work.path), questions, [clip(note, 600) for note in notes], output, missing)
+    return Report(clip(work.path), questions, notes, output, missing)
 
 
 def package_warning(name: str) -> str:
@@ -71,6 +73,7 @@ def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
         for name in (*work.files, *assignment.data)
         for part in name.split("/")
     }
+    own.update(_WRITTEN.findall(work.code.decode(errors="replace")))
     there = {
         *sys.stdlib_module_names,
         *assignment.config.importable,

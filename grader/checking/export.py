@@ -98,7 +98,8 @@ def _verdict(report: Report, warnings: list[str]) -> tuple[Tone, str, list[str]]
         title = "✓ Saved and zipped, and the zip passes every public check."
         return tone, title, [HIDDEN_CHECKS_DECIDE, *warnings]
     lines = [f"✗ {', '.join(names)}: {reason}" for reason, names in failing.items()]
-    lines += [_IF_IT_PASSED_ABOVE, *warnings]
+    notes = [note for note in report.notes if note not in warnings]
+    lines += [*notes[:_MOST_LISTED], _IF_IT_PASSED_ABOVE, *warnings]
     count = f"{sum(map(len, failing.values()))} of {len(report.questions)}"
     return Tone.BAD, f"Saved and zipped, but public checks fail for {count} questions.", lines
 

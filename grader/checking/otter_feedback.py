@@ -9,13 +9,11 @@ from html import escape
 
 from otter.test_files import ExceptionTestFile
 
+from grader.checking.cell_output import BOX, PROSE, Tone
 from grader.reporting.plain import details, printed
 from grader.reporting.view import HIDDEN_CHECKS_DECIDE, Explanation
 
-# No colour of text or background, so that it suits a dark theme too.
-_BOX = "border-left: 4px solid {}; padding: 0.3em 1em; max-width: 52em"
 _CODE = "white-space: pre-wrap; margin: 0.6em 0; padding: 0; background: none"
-_PROSE = "margin: 0.4em 0; text-align: left"
 
 
 class Feedback(ExceptionTestFile):  # type: ignore[misc]
@@ -34,12 +32,12 @@ class Feedback(ExceptionTestFile):  # type: ignore[misc]
         after = f". {HIDDEN_CHECKS_DECIDE}" if said.passed and self.all_public else ""
         title = f"<strong>{_sign(said)} {escape(said.name)}</strong>"
         parts = [
-            f'<p style="{_PROSE}">{title} &ensp;{escape(said.summary)}{after}</p>',
+            f'<p style="{PROSE}">{title} &ensp;{escape(said.summary)}{after}</p>',
             _block(list(said.evidence)),
             *map(_paragraph, said.advice),
             _block(printed(said.output)),
         ]
-        box = _BOX.format("#2e8540" if said.passed else "#d0342c")
+        box = BOX.format((Tone.GOOD if said.passed else Tone.BAD).value)
         # The classes keep MathJax off a student's dollar signs.
         return f'<div class="tex2jax_ignore mathjax_ignore" style="{box}">{"".join(parts)}</div>'
 
@@ -58,4 +56,4 @@ def _block(lines: list[str]) -> str:
 
 def _paragraph(words: str) -> str:
     text = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(words))
-    return f'<p style="{_PROSE}">{text}</p>'
+    return f'<p style="{PROSE}">{text}</p>'

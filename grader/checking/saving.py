@@ -14,32 +14,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from grader.checking.cell_output import CellOutput, Tone
 from grader.errors import InputError
 from grader.finding.unpacking import is_litter
+from grader.sandbox.notebook_file import Cell, read_cells
+from grader.text import to_text
 
 _PAUSE = 0.2
 _KEYS = "Ctrl+S (Cmd+S on a Mac)"
-
-
-class _Metadata(msgspec.Struct):
-    tags: list[str] = []
-
-
-class _Cell(msgspec.Struct):
-    cell_type: str
-    source: str | list[str]
-    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
-
-    @property
-    def text(self) -> str:
-        return "".join(self.source).strip()
-
-
-class _Notebook(msgspec.Struct):
-    cells: list[_Cell]
 
 
 @dataclass(frozen=True)
@@ -48,15 +30,15 @@ class Saved:
 
     path: Path
     content: bytes
-    cells: list[_Cell]
+    cells: list[Cell]
 
     @property
     def code(self) -> list[str]:
         """The cells that "Run All" runs."""
         return [
-            cell.text
+            cell.text.strip()
             for cell in self.cells
-            if cell.cell_type == "code" and cell.text and "skip-execution" not in cell.metadata.tags
+            if cell.is_code and cell.text.strip() and "skip-execution" not in cell.tags
         ]
 
 
@@ -130,8 +112,9 @@ def _notebooks(folders: list[Path], read: set[tuple[Path, int, int]]) -> Iterato
                 if (version := (path, status.st_mtime_ns, status.st_size)) in read:
                     continue
                 content = path.read_bytes()
-                cells = msgspec.json.decode(content, type=_Notebook).cells
-            except (OSError, msgspec.DecodeError, UnicodeError):
-                continue  # it may be half written, so it is tried again next time
-            read.add(version)
-            yield Saved(path, content, cells)
+            except OSError:
+                continue
+            # One that cannot be read may be half written, so it is tried again next time.
+            if (cells := read_cells(to_text(content))) is not None:
+                read.add(version)
+                yield Saved(path, content, cells)

@@ -186,7 +186,8 @@ def choose(
     files[chosen.name] = text.encode(errors="replace")
     if line:
         notes.append(f"{label}, line {line}: Colab commented this cell out; it was run as written.")
-    if chosen.name not in (f"{assignment.name}.py", f"{assignment.name}.ipynb"):
+    # The notebook's own export is a zip, so its place is no news.
+    if chosen.name != f"{assignment.name}.py" and label != f"{assignment.name}.ipynb":
         notes.append(f"{chosen.name} was graded as your {assignment.name}.py.")
     notebook = chosen.notebook or Notebook(text)
     cells = notebook.every_cell, tuple(assignment.graded_names), _stubs(assignment)

@@ -230,7 +230,7 @@ class Judge:
 
     def _rerun(self, name: str, helpers: list[str], spare: Backend, budget: Budget) -> Attempt:
         """The public checks run first here too, so that the helpers are the only difference."""
-        stand_ins = StandIns(lambda value: wire.encode(value, line._refer))
+        stand_ins = StandIns(lambda value: wire.encode(value, line.refer))
         offers = {
             function: (stand_ins.of(helper, right), self._can_imitate(name, helper))
             for helper in helpers

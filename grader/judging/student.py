@@ -144,13 +144,13 @@ class Line:
         self.rules, self.may_change = rules, may_change
         self.calls: list[Call] = []
         self.lost: Call | None = None
-        self.called_back = self.passed_objects = False
+        self.passed_objects = False
         self._call_backs = self._sent = self._depth = 0
         self._case = ""
         self._remotes: dict[wire.Ref, Remote] = {}
         self._functions: dict[str, Callable[..., Any]] = {}
         student._line = self
-        backend.begin(wire.encode({"context": (rules, offers or {})}, self._refer))
+        backend.begin(wire.encode({"context": (rules, offers or {})}, self.refer))
 
     @property
     def is_nested(self) -> bool:
@@ -178,7 +178,7 @@ class Line:
             return self._call_nested(request)
         if count:
             request["count_lines"] = True
-        reply = self.accept(self.send(request["id"], name, wire.encode(request, self._refer)))
+        reply = self.accept(self.send(request["id"], name, wire.encode(request, self.refer)))
         if self.may_change:
             for place, argument in [*enumerate(args or ()), *(kwargs or {}).items()]:
                 if str(place) in reply.changed:
@@ -188,7 +188,7 @@ class Line:
     def _call_nested(self, request: dict[str, Any]) -> Reply:
         """A call-back calls a function of the student's. That is part of the call under way."""
         request |= {"id": f"nested{self._depth}", "nested": True}
-        reply = self._request(request["id"], wire.encode(request, self._refer))
+        reply = self._request(request["id"], wire.encode(request, self.refer))
         if reply.error:
             raise Raised(reply.error.text)
         return reply
@@ -236,7 +236,7 @@ class Line:
         """A known mistake is about to get the same calls; its call-backs are not the student's."""
         self._call_backs = 0
 
-    def _refer(self, value: Any) -> Any:
+    def refer(self, value: Any) -> Any:
         self.passed_objects |= callable(value)
         if isinstance(value, Remote) and value._of:
             return wire.Ref(value._of, "")
@@ -263,7 +263,7 @@ class Line:
 
     def call_back(self, message: dict[str, Any], size: int) -> bytes:
         """Run a function that the test passed, or an offered one, on the student's arguments."""
-        self._call_backs, self.called_back = self._call_backs + 1, True
+        self._call_backs += 1
         too_often = self._call_backs > _MAX_CALL_BACKS or self._depth > _MAX_DEPTH
         if too_often or size > _MAX_CALL_BACK_BYTES + 2 * self._sent:
             raise Stopped(Cause.BAD_REPLY, "it calls back too often, or with too much data")
@@ -271,7 +271,7 @@ class Line:
         try:
             with _cpu_alarm(self.budget.seconds):
                 value = self._functions[message["back"]](*message["args"], **message["kwargs"])
-                return wire.encode({"value": value}, self._refer)
+                return wire.encode({"value": value}, self.refer)
         except (Stopped, GraderFault):
             raise
         except Exception as error:

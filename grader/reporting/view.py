@@ -125,7 +125,7 @@ def explain_hidden(question: QuestionResult) -> tuple[str, ...]:
         rest = "is right, and keeps its marks" if not question.hidden.failures else "was marked"
         fault = "which has a fault of its own"
         if not set(question.carried_from) <= set(question.public.fix_first):
-            fault = "and trouble comes from there, whether or not its own checks show that"
+            fault = "and the trouble starts there, even if its own checks pass"
         words.append(
             f"It uses your {_listed(question.carried_from)}, {fault}. With a "
             f"correct one in its place, this function {rest}."

@@ -17,6 +17,7 @@ class Cell(NamedTuple):
     text: str
     ran_as: int | None
     mark: object
+    tags: list[object]
 
     @property
     def is_code(self) -> bool:
@@ -25,6 +26,7 @@ class Cell(NamedTuple):
 
 class _Metadata(Struct):
     grader_supplied: object = None
+    tags: object = None
 
 
 class _Cell(Struct):
@@ -79,9 +81,11 @@ def _decode(text: str) -> _Notebook:
 
 def _cell(cell: _Cell, lines: str | list[str] | None, count: object, between: str) -> Cell:
     text = lines if isinstance(lines, str) else between.join(lines or ())
+    metadata = cell.metadata or _Metadata()
     return Cell(
         cell.cell_type,
         text.replace("\r\n", "\n").replace("\r", "\n"),
         count if isinstance(count, int) else None,
-        cell.metadata and cell.metadata.grader_supplied,
+        metadata.grader_supplied,
+        metadata.tags if isinstance(metadata.tags, list) else [],
     )

@@ -1,17 +1,14 @@
 """Errors carried forward: the reference's functions, put in the place of the student's own."""
 
 import copy
-import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
-from grader.sandbox.reach import mentions
+from grader.sandbox.holders import namespaces
 from grader.sandbox.swapping import swap, unswapped
-
-__all__ = ["mentions", "offered"]
 
 Function = Callable[..., Any]
 
@@ -31,8 +28,7 @@ def offered(
             # One function under two graded names needs another stand-in under the second.
             if callable(theirs) and id(theirs) not in swapped:
                 swapped.add(id(theirs))
-                helpers = [vars(sys.modules[each]) for each in modules if each in sys.modules]
-                swap(theirs, stand_in, [main, *helpers], modules, undo)
+                swap(theirs, stand_in, [main, *namespaces(modules)], modules, undo)
                 continue
             if name in main:
                 undo.callback(main.__setitem__, name, main[name])

@@ -16,7 +16,7 @@ _LOOK_UPS = {"globals", "eval", "exec", "modules", "__import__", "import_module"
 
 def mentions(name: str, names: dict[str, Any], modules: Collection[str]) -> set[str]:
     """The names of what a function may call, itself or through anything else of the student's."""
-    reached = reachable([names[name]], modules)
+    reached = _reachable([names[name]], modules)
     words = {word for item in reached.values() for word in _words(item, modules)}
     if words & _LOOK_UPS:
         return words | set(names)
@@ -25,7 +25,7 @@ def mentions(name: str, names: dict[str, Any], modules: Collection[str]) -> set[
     return words | held
 
 
-def reachable(roots: Iterable[Any], modules: Collection[str]) -> dict[int, Any]:
+def _reachable(roots: Iterable[Any], modules: Collection[str]) -> dict[int, Any]:
     """The roots and all that they hold, by id. A library's own modules and classes end a path."""
     found = {id(root): root for root in roots}
     waiting = deque(found.values())

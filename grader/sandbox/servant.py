@@ -21,7 +21,8 @@ from grader.sandbox.console import AskedForInput
 from grader.sandbox.folders import remove
 from grader.sandbox.loader import Loader
 from grader.sandbox.notes import describe
-from grader.sandbox.offers import mentions, offered
+from grader.sandbox.offers import offered
+from grader.sandbox.reach import mentions
 from grader.sandbox.runner import Unreadable
 from grader.sandbox.watch import Watch, invoke
 

@@ -20,6 +20,8 @@ class _Absent:
     def __call__(self, *args: Any, **kwargs: Any) -> "_Absent":
         return self
 
+    __truediv__ = __call__
+
     def __enter__(self) -> "_Absent":
         return self
 

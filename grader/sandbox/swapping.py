@@ -1,13 +1,14 @@
 """Putting one callable in the place of another for a while, whatever holds the first."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, suppress
-from functools import cache, partial
-from types import CellType, CodeType, FunctionType, SimpleNamespace
+from collections.abc import Collection
+from contextlib import ExitStack
+from functools import cache
+from types import CodeType, FunctionType
 from typing import Any
 
-from grader.sandbox.reach import is_own_function, reachable
+from grader.sandbox.holders import replace_held
+from grader.sandbox.reach import is_own_function
 
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _FORWARDER = """
@@ -17,7 +18,6 @@ def outer({cells}):
         return _stand_in(*args, **kwargs)
     return forward
 """
-Setter = Callable[[Any], None]
 
 
 def unswapped(item: Any) -> Any:
@@ -37,13 +37,8 @@ def swap(
     if is_own_function(old, modules) and not old.__code__.co_flags & _SUSPENDS:
         _redirect(old, new, undo)
         return
-    new = _Proxy(old, new)
-    roots = [value for names in spaces for key, value in names.items() if key != "__builtins__"]
-    for holder in [*spaces, *reachable(roots, modules).values()]:
-        for value, put in list(_places(holder, modules)):
-            if (changed := _with(value, old, new)) is not value:
-                put(changed)
-                undo.callback(put, value)
+    proxy = _Proxy(old, new)
+    undo.push(replace_held(lambda value: proxy if value is old else value, spaces, modules))
 
 
 class _Proxy:
@@ -80,44 +75,3 @@ def _forwarder(cells: int) -> CodeType:
     exec(_FORWARDER.format(cells=", ".join(f"cell{index}" for index in range(cells))), names)
     code: CodeType = names["outer"](*range(cells)).__code__
     return code
-
-
-def _places(holder: Any, modules: Collection[str]) -> Iterator[tuple[Any, Setter]]:
-    """Each value that can be replaced in this object, with the way to replace it."""
-    kind = type(holder)
-    if issubclass(kind, dict):
-        for key, value in dict.items(holder):
-            yield value, partial(dict.__setitem__, holder, key)
-    elif issubclass(kind, list):
-        for index, value in enumerate(list.copy(holder)):
-            yield value, partial(list.__setitem__, holder, index)
-    elif kind is CellType:
-        with suppress(ValueError):  # a variable that is not set yet
-            yield holder.cell_contents, partial(setattr, holder, "cell_contents")
-    elif kind is FunctionType:
-        yield holder.__defaults__, partial(setattr, holder, "__defaults__")
-    elif issubclass(kind, type):
-        if vars(holder).get("__module__") in modules:
-            for key, value in vars(holder).items():
-                yield value, partial(type.__setattr__, holder, key)
-    elif kind.__module__ in modules or callable(holder) or kind is SimpleNamespace:
-        with suppress(AttributeError):
-            yield from _places(object.__getattribute__(holder, "__dict__"), modules)
-
-
-def _with(value: Any, old: Any, new: Any) -> Any:
-    """`value` with `new` for `old`. What cannot be changed in place is built again."""
-    kind = type(value)
-    if value is old:
-        return new
-    if kind is staticmethod and value.__func__ is old:
-        return staticmethod(new)
-    if kind is partial:
-        parts = value.func, *value.args
-        if (changed := _with(parts, old, new)) is not parts:
-            return partial(*changed, **value.keywords)
-    if kind is tuple or (issubclass(kind, tuple) and hasattr(kind, "_make")):
-        items = [_with(item, old, new) for item in value]
-        if any(ours is not theirs for ours, theirs in zip(items, value, strict=True)):
-            return tuple.__new__(kind, items)
-    return value
