@@ -19,7 +19,7 @@ from grader.judging.inprocess import InProcess
 from grader.judging.judge import Judge
 from grader.judging.mistakes import load_mistakes
 from grader.judging.suite import with_suite
-from grader.sandbox.offers import mentions
+from grader.sandbox.reach import mentions
 from grader.scoring.marks import mark, total
 
 # Right answers in which functions call each other more than the reference's do.
