@@ -113,6 +113,9 @@ class UnderPytest:
             raised = error
         finally:
             os.chdir(before)
+        # unittest catches what its cases raise, and pytest keeps that on the item.
+        if caught := getattr(item, "_excinfo", None):
+            raised = caught[0].value
         outcome = outcome_of(case_id(item), self._line, raised)
         if outcome.cause is None:
             return None
