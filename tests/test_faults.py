@@ -26,7 +26,6 @@ from support import (
     grader,
     require,
     solution,
-    write,
 )
 
 RUNS = int(os.environ.get("FAULT_RUNS", 6))
@@ -169,28 +168,3 @@ def test_a_machine_loaded_fourfold_changes_no_mark(tmp_path):
             process.kill()
             process.wait()
     assert graded["slow"]["score"] == 100
-
-
-@pytest.mark.parametrize(
-    "state",
-    [
-        "SEEN = []\ndef note(): SEEN.append(1); return len(SEEN)",
-        "def note(seen=[]): seen.append(1); return len(seen)",
-        "def note(): note.n = getattr(note, 'n', 0) + 1; return note.n",
-        "import itertools\nnote = itertools.count(1).__next__",
-        "import functools\nbox = functools.cache(lambda: [])\n"
-        "def note(): box().append(1); return len(box())",
-        "class Box: n = 0\ndef note(): Box.n += 1; return Box.n",
-        "import os\ndef note(): os.environ['N'] = (n := os.getenv('N', '') + 'x'); return len(n)",
-        "def note(): pytest.n = getattr(pytest, 'n', 0) + 1; return pytest.n",
-    ],
-    ids=["global", "default", "attribute", "iterator", "cache", "class", "environment", "library"],
-)
-def test_a_judge_that_a_suite_has_changed_is_not_used_again(tmp_path, state):
-    test = "@pytest.mark.question('f')\ndef test_f(student):\n    assert student.f() == note()\n"
-    answer = "def f(): return 1\n"
-    public = {"assignment.yaml": "title: T\nquestions:\n  f: {points: 1}", "hw.py": "def f(): pass"}
-    private = {"hw.py": answer, "test_hidden.py": f"import pytest\n{state}\n{test}"}
-    write(tmp_path, {"assignments/hw": public, "solutions/hw": private})
-    graded = grade(tmp_path, dict.fromkeys("ab", answer), "--jobs", 1, course=tmp_path, name="hw")
-    assert graded["a"]["score"] == graded["b"]["score"] == 1

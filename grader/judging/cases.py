@@ -1,16 +1,20 @@
 """Running one question's cases, and putting each failure into words."""
 
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from itertools import groupby, islice, takewhile
 from typing import Any
+from unittest import SkipTest
 
 import pytest
 
+from grader.confining.session import Budget
 from grader.course.assignment import Assignment
 from grader.course.config import Limits
 from grader.errors import GraderFault
-from grader.judging.compare import Mismatch, assert_close
-from grader.judging.scripts import Recorder, Step, only_compares, play
+from grader.judging.compare import Mismatch
+from grader.judging.driver import Moment
+from grader.judging.inprocess import InProcess
+from grader.judging.scripts import play
 from grader.judging.student import Call, Error, Halt, Line, Raised
 from grader.judging.suite import Case, Suite
 from grader.judging.values import show
@@ -27,56 +31,101 @@ class Outcome:
     calls: list[Call]
     cause: Cause | None
     raised: BaseException | None
+    # Where in `calls` its fixtures began to end.
+    teardown: int | None = None
 
 
 def run_cases(suite: Suite, cases: list[Case], line: Line) -> list[Outcome]:
-    """Once the question is lost, the cases left are not run."""
+    """Run one question's cases. Once the question is lost, those left have no outcome.
+
+    They meet the suite as plain pytest would leave it for them if every other question were
+    answered rightly, whatever has really run before.
+    """
     outcomes = []
-    scripts = [suite.script(case) for case in cases]
-    for index, (case, script) in enumerate(zip(cases, scripts, strict=True)):
-        # A case with fixtures still runs, so that pytest ends them; its calls are not sent.
-        lost = line.lost
-        if lost and case.plain:
-            continue
-        line.start_case(case.id)
-        if script and not (index and scripts[index - 1]):
-            steps = [step for each in takewhile(bool, scripts[index:]) for step in each or ()]
-            line.send_ahead([(step.key, step.frame) for step in steps])
-        if script:
-            raised = _play(script, line)
-        elif suite.recording and case.plain and only_compares(case.plain):
-            raised = _record(suite, case, line)
-        else:
-            raised = suite.run(case, cases[index + 1] if index + 1 < len(cases) else None)
-        if isinstance(raised, GraderFault):
-            raise raised
-        if isinstance(raised, pytest.FixtureLookupError):
-            raise GraderFault(f"{case.id}: there is no fixture '{raised.argname}' in its folder.")
-        if isinstance(raised, OSError) and not isinstance(raised, Raised):
-            raise GraderFault(f"{case.id}: {raised}")
-        if not lost:
-            outcomes.append(outcome_of(case.id, line, raised))
+    for _, group in groupby(cases, lambda case: case.hidden):
+        of_one_file = list(group)
+        recorded = list(takewhile(suite.script, of_one_file))
+        outcomes += _play(suite, recorded, line)
+        if (live := of_one_file[len(recorded) :]) and not line.lost:
+            outcomes += _run_live(suite, live, line)
     return outcomes
 
 
-def _play(script: list[Step], line: Line) -> BaseException | None:
-    try:
-        play(script, line)
-    except (Mismatch, Raised, Halt) as error:
-        return error
-    return None
+def _play(suite: Suite, cases: list[Case], line: Line) -> list[Outcome]:
+    scripts = [suite.script(case) or [] for case in cases]
+    if scripts and not line.lost:
+        line.send_ahead([(step.key, step.frame) for script in scripts for step in script])
+    outcomes = []
+    for case, script in zip(cases, scripts, strict=True):
+        if line.lost:
+            break
+        line.start_case(case.id)
+        raised = None
+        try:
+            play(script, line)
+        except (Mismatch, Raised, Halt) as error:
+            raised = error
+        outcomes.append(outcome_of(case.id, line, raised))
+    return outcomes
 
 
-def _record(suite: Suite, case: Case, line: Line) -> BaseException | None:
-    assert case.plain is not None
-    names, recorder = case.plain.test.__globals__, Recorder(line)
-    names["assert_close"] = recorder
+def _run_live(suite: Suite, cases: list[Case], line: Line) -> list[Outcome]:
+    suite.rewind(cases[0])
+    question, turns, outcomes = cases[0].question, suite.turns(cases), []
+    stand_in = line
+    if len(turns) > len(cases):
+        names = InProcess(dict(vars(suite.reference)), suite.assignment.graded_names)
+        stand_in = Line(suite.student, names, Budget(suite.assignment.config.limits.seconds))
     try:
-        raised = suite.run(case, None)
+        for index, case in enumerate(turns):
+            following = next_through_pytest(turns, index)
+            # A fixture may hold one of the student's objects, or one of the reference's.
+            if following and (following.question == question) != (case.question == question):
+                following = None
+            if case.question != question:
+                settings = suite.assignment.config.questions[case.question]
+                stand_in.may_change = settings.may_change_arguments
+                run_case(suite, case, following, stand_in)
+            elif outcome := run_case(suite, case, following, line):
+                outcomes.append(outcome)
     finally:
-        names["assert_close"] = assert_close
-    case.script = None if raised else recorder.script()
-    return raised
+        suite.student._line = line
+    return outcomes
+
+
+def next_through_pytest(cases: list[Case], index: int) -> Case | None:
+    """A plain case between two others must not end the fixtures that those two share."""
+    if cases[index].plain:
+        return None
+    return next((case for case in islice(cases, index + 1, None) if not case.plain), None)
+
+
+def run_case(suite: Suite, case: Case, following: Case | None, line: Line) -> Outcome | None:
+    """Run a case as it is written. None if its question was lost before it."""
+    # A case with fixtures still runs, so that pytest ends them; its calls are not sent.
+    lost = line.lost
+    if lost and case.plain:
+        return None
+    suite.student._line = line
+    line.start_case(case.id)
+    calls_at: dict[Moment, int] = {}
+    raised = suite.run(case, following, lambda moment: calls_at.update({moment: len(line.calls)}))
+    if isinstance(raised, GraderFault):
+        raise raised
+    if isinstance(raised, pytest.FixtureLookupError):
+        raise GraderFault(f"{case.id}: there is no fixture '{raised.argname}' in its folder.")
+    if isinstance(raised, OSError) and not isinstance(raised, Raised):
+        raise GraderFault(f"{case.id}: {raised}")
+    # pytest raises a shared fixture's error again in each later case, with no call to explain it.
+    if isinstance(raised, Halt | Raised):
+        first_time = vars(raised).setdefault("calls", line.calls)
+        line.calls = line.calls or list(first_time)
+    # Later subtests go on calling, but the feedback is about the call that failed.
+    if calls_at.get(Moment.FIRST_FAILURE) and not line.lost:
+        del line.calls[calls_at[Moment.FIRST_FAILURE] :]
+    if lost:
+        return None
+    return replace(outcome_of(case.id, line, raised), teardown=calls_at.get(Moment.TEARDOWN))
 
 
 def outcome_of(case: str, line: Line, raised: BaseException | None) -> Outcome:
@@ -84,7 +133,7 @@ def outcome_of(case: str, line: Line, raised: BaseException | None) -> Outcome:
     cause = None
     if last and last.error and (line.lost or isinstance(raised, Halt | Raised)):
         cause = last.error.kind
-    elif isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception):
+    elif isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception | SkipTest):
         cause = Cause.SKIPPED
     elif raised:
         cause = (

@@ -3,7 +3,8 @@
 Most cases make inputs, call the student and hand the result straight to `assert_close`. Where the
 source shows that the student's result goes nowhere else, the inputs and the expected values are the
 same for everyone. They are recorded once, while the reference is graded, and a judge then sends a
-question's calls together and only compares. Any other case runs as written, for each student.
+question's calls together and only compares. Any other case runs as written, for each student,
+and so does one that leaves something behind for a later case (see `survey.py`).
 """
 
 import ast
@@ -28,10 +29,6 @@ class Step(NamedTuple):
     frame: bytes
     expected: Any
     options: dict[str, Any]
-
-
-# One for each case of a suite, or None where it has to run as written.
-Scripts = list[list[Step] | None]
 
 
 def play(script: list[Step], line: Line) -> None:

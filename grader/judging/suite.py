@@ -1,7 +1,6 @@
 """An assignment's pytest cases, collected once and run for each submission."""
 
 import copy
-import hashlib
 import importlib.util
 import os
 import sys
@@ -9,22 +8,24 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import pytest
 from numpy.random import PCG64, Generator
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderFault, nearest
-from grader.judging import plugin
+from grader.judging import generators, plugin
+from grader.judging.driver import Driver, Moment
 from grader.judging.plain import PlainCase, as_plain
 from grader.judging.scripts import Step
+from grader.judging.state import Snapshot
 from grader.judging.student import Student
 
 _T = TypeVar("_T")
@@ -41,7 +42,24 @@ class Case:
     item: pytest.Item
     parameters: dict[str, Any]
     plain: PlainCase | None
-    script: list[Step] | None = None
+
+
+@dataclass
+class Plan:
+    """How each case is to be run, by its id, as learnt from running the suite on the reference."""
+
+    # The recorded cases, which are played and not run.
+    scripts: dict[str, list[Step]] = field(default_factory=dict)
+    # The shared generators as plain pytest would leave them for each case.
+    generators: dict[str, bytes] = field(default_factory=dict)
+    # The same for the wide fixtures that an earlier case would have set up for it.
+    inherited: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    # The cases that leave something behind, which a later one may read.
+    stateful: set[str] = field(default_factory=set)
+    # The cases that must not meet what those of other questions leave.
+    apart: set[str] = field(default_factory=set)
+    # Whether two judges at once could meet in a file.
+    shares_files: bool = False
 
 
 def case_id(item: pytest.Item) -> str:
@@ -50,8 +68,7 @@ def case_id(item: pytest.Item) -> str:
 
 
 def seeded(*parts: str) -> Generator:
-    digest = hashlib.blake2b("\0".join(parts).encode(errors="replace"), digest_size=16).digest()
-    return Generator(PCG64(int.from_bytes(digest, "little")))
+    return Generator(PCG64(generators.number(*parts)))
 
 
 def question_of(item: pytest.Item, assignment: Assignment) -> str:
@@ -67,18 +84,21 @@ def question_of(item: pytest.Item, assignment: Assignment) -> str:
 class Suite:
     """`seed` is added to the salt: a student's id for inputs per student, or `verify`'s count."""
 
-    def __init__(self, assignment: Assignment, items: list[pytest.Item]) -> None:
-        self.assignment = assignment
+    def __init__(
+        self, assignment: Assignment, items: list[pytest.Item], driver: Driver | None = None
+    ) -> None:
+        self.assignment, self.driver = assignment, driver or Driver(assignment, lambda _: None)
         self.student = Student()
         self.seed = ""
-        self.recording = False
+        self.plan: Plan | None = None
         self.public: dict[str, list[Case]] = {name: [] for name in assignment.config.questions}
         self.hidden: dict[str, list[Case]] = {name: [] for name in assignment.config.questions}
-        self.raised: BaseException | None = None
+        self.in_file_order: list[Case] = []
         for item in items:
             case = self._case(item)
             if case.question in assignment.config.questions:
                 (self.hidden if case.hidden else self.public)[case.question].append(case)
+                self.in_file_order.append(case)
 
     def cases(self) -> Iterator[Case]:
         for cases in (*self.public.values(), *self.hidden.values()):
@@ -86,7 +106,55 @@ class Suite:
 
     def script(self, case: Case) -> list[Step] | None:
         """A script holds the inputs that everyone shares, and no other seed's."""
-        return None if case.hidden and self.seed else case.script
+        if self.plan is None or (case.hidden and self.seed):
+            return None
+        return self.plan.scripts.get(case.id)
+
+    def adopt(self, plan: Plan) -> None:
+        """Run by this plan. No case may have run yet in this process."""
+        self.plan, self.driver.draws.generators = plan, self.generators
+
+    def modules(self) -> list[ModuleType]:
+        """The course's own, but for the mistakes: no case uses those, and there may be hundreds."""
+        folders = {str(self.assignment.public), str(self.assignment.reference.parent)}
+        inside = tuple(folder + os.sep for folder in folders)
+        above = {str(up / "conftest.py") for folder in folders for up in Path(folder).parents}
+        collected = [getattr(case.item, "module", None) for case in self.in_file_order]
+        return [
+            module
+            for module in {id(each): each for each in [*collected, *sys.modules.values()]}.values()
+            if type(module) is ModuleType
+            and ((file := str(vars(module).get("__file__"))).startswith(inside) or file in above)
+            and module.__name__ != "mistakes"
+        ]
+
+    @cached_property
+    def start(self) -> Snapshot:
+        """The suite as it was collected."""
+        _ = self.reference
+        return Snapshot(self.modules())
+
+    @property
+    def generators(self) -> list[Any]:
+        return [*generators.GLOBAL, *self.start.generators]
+
+    def rewind(self, first: Case) -> None:
+        """Undo what ran before. Without a plan, as on a student's machine, only for generators."""
+        if self.plan:
+            self.start.restore()
+        generators.load(generators.GLOBAL, self.driver.after_import[first.item.path])
+
+    def turns(self, cases: list[Case]) -> list[Case]:
+        """One question's cases of one file, among the other questions' that they may depend on."""
+        if self.plan is None or cases[0].id in self.plan.apart:
+            return cases
+        own = {case.id for case in cases}
+        ids = [case.id for case in self.in_file_order]
+        return [
+            case
+            for case in self.in_file_order[: ids.index(cases[-1].id) + 1]
+            if case.id in own or (case.id in self.plan.stateful and case.hidden == cases[0].hidden)
+        ]
 
     def _case(self, item: pytest.Item) -> Case:
         hidden = item.path.name != self.assignment.public_suite.name
@@ -105,18 +173,23 @@ class Suite:
             return seeded(case_id(item))
         return seeded(case_id(item), self.assignment.salt, self.seed)
 
-    def run(self, case: Case, following: Case | None) -> BaseException | None:
-        """Run one case and return what it raised. Fixtures end unless `following` shares them."""
+    def run(
+        self, case: Case, following: Case | None, on_moment: Callable[[Moment], None]
+    ) -> BaseException | None:
+        """Run one case and return the first thing that it raised.
+
+        `following` is the next case to go through pytest: the fixtures that it shares are kept.
+        """
+        if self.plan and case.id in self.plan.generators:
+            generators.load(self.generators, self.plan.generators[case.id])
+            self.driver.draws.inherited = self.plan.inherited[case.id]
         # A case may be run twice for one student, and may change its own parameters.
         parameters = {name: _copied(value) for name, value in case.parameters.items()}
         item: Any = case.item
         if not case.plain:
             if parameters:
                 item.callspec.params.update(parameters)
-            self.raised = None
-            following_item = following.item if following and not following.plain else None
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=following_item)
-            return self.raised
+            return self.driver.run(item, following.item if following else None, on_moment)
         try:
             case.plain.call(parameters, lambda name: self._fixture(name, item))
         except KeyboardInterrupt:
@@ -162,42 +235,6 @@ def locate(error: BaseException, folder: Path) -> str:
     return f"{where}{type(error).__name__}: {error}"
 
 
-class _Driver(Generic[_T]):
-    """Takes over pytest's loop once it has collected."""
-
-    def __init__(self, assignment: Assignment, work: Callable[[Suite], _T]) -> None:
-        self.assignment, self.work = assignment, work
-        self.streams = sys.stdout, sys.stderr
-        self.problems: list[str] = []
-        self.outcome: list[_T] = []
-        self.error: BaseException | None = None
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if not report.passed:
-            lines = report.longreprtext.strip().split("\n")
-            said = " ".join(line[1:].strip() for line in lines if line.startswith("E "))
-            self.problems.append(f"{report.nodeid} cannot be collected: {said or lines[-1]}")
-
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        try:
-            if self.problems:
-                raise GraderFault(self.problems[0])
-            self.suite = session.config.stash[plugin.BENCH] = Suite(self.assignment, session.items)
-            with redirect_stdout(self.streams[0]), redirect_stderr(self.streams[1]):
-                self.outcome.append(self.work(self.suite))
-        except BaseException as error:
-            self.error = error
-        return True
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
-        """Keep the exception, and spare pytest from reading source for a report nobody sees."""
-        if call.excinfo and self.suite.raised is None:
-            self.suite.raised = call.excinfo.value
-        outcome: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
-
-
 def with_suite(assignment: Assignment, work: Callable[[Suite], _T]) -> _T:
     """Collect the assignment's suites, and call `work` while pytest's session is open.
 
@@ -212,25 +249,34 @@ def with_suite(assignment: Assignment, work: Callable[[Suite], _T]) -> _T:
             raise GraderFault(f"{files[-1]}: the hidden suite is missing.")
     if not files:
         return work(Suite(assignment, []))
-    options = ["-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}", "--capture=no"]
+    # pytest gives a meaning to `[`, `::` and `$` in its arguments, so it starts in the course's
+    # folder and is never told that folder's name.
+    options = ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--capture=no"]
+    options += [str(file.relative_to(root)) for file in files]
     options += ["--import-mode=importlib", "-p", "no:terminal", "-p", plugin.__name__]
     for name in _UNUSED_PLUGINS.split():
         options += ["-p", f"no:{name}"]
-    driver, said = _Driver(assignment, work), StringIO()
-    with _inside_course(assignment), redirect_stdout(said), redirect_stderr(said):
-        pytest.main([*options, *map(str, files)], plugins=[driver])
+    outcome: list[_T] = []
+
+    def collected(session: pytest.Session) -> None:
+        suite = session.config.stash[plugin.BENCH] = Suite(assignment, session.items, driver)
+        outcome.append(work(suite))
+
+    driver, said = Driver(assignment, collected), StringIO()
+    with _inside_course(assignment, root), redirect_stdout(said), redirect_stderr(said):
+        pytest.main(options, plugins=[driver])
     if driver.error:
         raise driver.error
-    if not driver.outcome:
+    if not outcome:
         raise GraderFault(f"pytest could not start: {said.getvalue().strip()[-400:]}")
-    return driver.outcome[0]
+    return outcome[0]
 
 
 @contextmanager
-def _inside_course(assignment: Assignment) -> Iterator[None]:
+def _inside_course(assignment: Assignment, root: Path) -> Iterator[None]:
     """Let suites import their neighbours and read the data, and leave nothing behind."""
     before = os.getcwd()
-    os.chdir(assignment.public)
+    os.chdir(root)
     folders = [str(folder) for folder in (assignment.private, assignment.public) if folder]
     path, environment, modules = list(sys.path), dict(os.environ), set(sys.modules)
     sys.path[:0] = folders

@@ -9,62 +9,43 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NoReturn, TypeVar
 
 from grader.running.machine import CAN_FORK
 
 _T = TypeVar("_T")
-# Of a result: its length, and whether its fork will take another task.
-_HEADER = struct.Struct("<Q?")
+_LENGTH = struct.Struct("<Q")
 
 
 @dataclass
 class _Fork:
     pid: int
     slot: int
-    tasks: int
+    index: int
     results: int
-    index: int = 0
     data: bytearray = field(default_factory=bytearray)
 
-    def give(self, index: int) -> None:
-        self.index, self.data = index, bytearray()
-        try:
-            os.write(self.tasks, index.to_bytes(4, "little"))
-        except BrokenPipeError:
-            return  # it was killed, which reading its results will show
+    def result(self) -> bytes | None:
+        """None until all of it has come."""
+        (size,) = _LENGTH.unpack_from(self.data[: _LENGTH.size].ljust(_LENGTH.size))
+        return bytes(self.data[_LENGTH.size :]) if len(self.data) == _LENGTH.size + size else None
 
     def end(self) -> None:
         os.kill(self.pid, signal.SIGKILL)
-        os.close(self.tasks)
         os.close(self.results)
 
 
 def in_forks(
-    tasks: Sequence[_T],
-    jobs: int,
-    work: Callable[[_T, int], bytes],
-    cpu_seconds: float,
-    is_clean: Callable[[], bool] = lambda: False,
+    tasks: Sequence[_T], jobs: int, work: Callable[[_T, int], bytes], cpu_seconds: float
 ) -> Iterator[tuple[_T, int, bytes | None]]:
     """Yield (task, slot, `work(task, slot)`) as each ends, with None for one that died.
 
-    A fork takes another task only if `is_clean` says that the last left no trace in it. Otherwise
-    its slot is not used again until the result has been taken.
+    Each task gets a new fork. A slot is not used again until its result has been taken.
     """
     if not CAN_FORK:
         yield from ((task, 0, work(task, 0)) for task in tasks)
         return
-
-    def serve(slot: int, indexes: int, results: int) -> None:
-        with open(results, "wb") as pipe:
-            clean = True
-            while clean and (index := os.read(indexes, 4)):
-                _limit(cpu_seconds)
-                result = work(tasks[int.from_bytes(index, "little")], slot)
-                clean = is_clean()
-                pipe.write(_HEADER.pack(len(result), clean) + result)
-                pipe.flush()
 
     free, waiting = list(range(jobs)), iter(range(len(tasks)))
     ended: list[int] = []
@@ -74,32 +55,24 @@ def in_forks(
         try:
             while True:
                 while free and (index := next(waiting, None)) is not None:
-                    fork = _start(free.pop(), serve)
-                    running.register(fork.results, selectors.EVENT_READ, fork)
-                    fork.give(index)
+                    slot = free.pop()
+                    pid, results = _start(partial(work, tasks[index], slot), cpu_seconds)
+                    running.register(
+                        results, selectors.EVENT_READ, _Fork(pid, slot, index, results)
+                    )
                 if not running.get_map():
                     return
                 for key, _ in running.select():
                     fork = key.data
                     fork.data += (chunk := os.read(fork.results, 1 << 16))
-                    size, clean = _HEADER.unpack_from(fork.data.ljust(_HEADER.size))
-                    whole = len(fork.data) == _HEADER.size + size
-                    if chunk and not whole:
+                    if (result := fork.result()) is None and chunk:
                         continue
-                    done = (
-                        tasks[fork.index],
-                        fork.slot,
-                        bytes(fork.data[_HEADER.size :]) if whole else None,
-                    )
-                    if whole and clean and (index := next(waiting, None)) is not None:
-                        fork.give(index)
-                    else:
-                        running.unregister(fork.results)
-                        fork.end()
-                        free.append(fork.slot)
-                        # Its memory is still being freed; there is no need to wait for that.
-                        ended = [p for p in [*ended, fork.pid] if not os.waitpid(p, os.WNOHANG)[0]]
-                    yield done
+                    running.unregister(fork.results)
+                    fork.end()
+                    free.append(fork.slot)
+                    # Its memory is still being freed; there is no need to wait for that.
+                    ended = [p for p in [*ended, fork.pid] if not os.waitpid(p, os.WNOHANG)[0]]
+                    yield tasks[fork.index], fork.slot, result
         finally:
             for key in running.get_map().values():
                 key.data.end()
@@ -108,7 +81,8 @@ def in_forks(
                 os.waitpid(pid, 0)
 
 
-def _start(slot: int, serve: Callable[[int, int, int], None]) -> _Fork:
+def _start(work: Callable[[], bytes], cpu_seconds: float) -> tuple[int, int]:
+    """Returns the fork's process id, and the pipe on which its result will come."""
     from grader.sandbox.kernel import die_with
 
     def child() -> NoReturn:
@@ -118,16 +92,18 @@ def _start(slot: int, serve: Callable[[int, int, int], None]) -> _Fork:
             with suppress(OSError):
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            serve(slot, their_tasks, their_results)
+            _limit(cpu_seconds)
+            result = work()
+            with open(their_results, "wb") as pipe:
+                pipe.write(_LENGTH.pack(len(result)) + result)
         finally:
             os._exit(0)
 
-    parent, (their_tasks, tasks), (results, their_results) = os.getpid(), os.pipe(), os.pipe()
+    parent, (results, their_results) = os.getpid(), os.pipe()
     if not (pid := os.fork()):
         child()
-    os.close(their_tasks)
     os.close(their_results)
-    return _Fork(pid, slot, tasks, results)
+    return pid, results
 
 
 def _limit(cpu_seconds: float) -> None:

@@ -1,7 +1,7 @@
 """Runs every trial on an assignment, in parallel, and gathers a verdict on each kind."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,18 +9,19 @@ import msgspec
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderFault
+from grader.judging import generators
 from grader.judging.mistakes import LiveVersion, load_mistakes
 from grader.judging.suite import Suite, locate, with_suite
-from grader.judging.traces import Traces
 from grader.running.machine import Machine
 from grader.running.marker import Marker
 from grader.running.pool import in_forks
-from grader.running.proof import adopt, judge_seconds, prove
+from grader.running.proof import in_a_fork, jobs_for, judge_seconds, prove
 from grader.text import to_text
 from grader.verifying.mutants import mutants
 from grader.verifying.trials import Trials
 
 Trial = Callable[[int], list[str]]
+_BATCHES_FOR_A_JOB = 4
 
 
 @dataclass
@@ -34,9 +35,20 @@ class Verdict:
 
 def verify(assignment: Assignment, machine: Machine, seeds: int) -> list[Verdict]:
     try:
-        return with_suite(assignment, lambda suite: _verify(suite, machine, seeds))
+        first, verdicts = with_suite(
+            assignment, lambda suite: (_own_generators(suite), _verify(suite, machine, seeds))
+        )
+        if first and first != with_suite(assignment, _own_generators):
+            problem = "One that the suite makes on import has no seed. Use the `rng` fixture."
+            verdicts.append(Verdict("Every generator is seeded", [problem]))
+        return verdicts
     except GraderFault as fault:
         return [Verdict("The suites, the reference and the mistakes load", [str(fault)])]
+
+
+def _own_generators(suite: Suite) -> bytes:
+    """They differ from one collection to the next if one is made with no seed."""
+    return generators.save(suite.start.generators) if suite.start.generators else b""
 
 
 def _layout(suite: Suite) -> list[Verdict]:
@@ -76,8 +88,6 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
     strays: list[str] = []
     assignment, versions = suite.assignment, load_mistakes(suite, strays)
     trials = Trials(Marker(suite, list(versions), machine.route), seeds)
-    _ = suite.reference
-    traces = Traces(suite)
     alternatives = sorted(assignment.staff_file("alternatives").glob("*.py"))
     changed = list(mutants(to_text(assignment.reference.read_bytes())))
     ids = {(version.mistake.question, version.mistake.id) for version in versions}
@@ -89,22 +99,18 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
         return lambda slot: trial()
 
     def run(plan: list[tuple[Verdict, list[Trial]]]) -> list[Verdict]:
-        tasks = [(verdict, trial) for verdict, each in plan for trial in each]
-        allowance = judge_seconds(assignment) * (1 + seeds / 20)
-        for (verdict, _), _, data in in_forks(
-            tasks, machine.jobs, work, allowance, traces.are_absent
-        ):
-            died = [] if verdict.advisory else ["A trial was killed, or ran without end."]
-            verdict.problems += msgspec.json.decode(data) if data else died
-        return [verdict for verdict, _ in plan]
+        return _run(plan, suite, machine, judge_seconds(assignment) * (1 + seeds / 20))
 
-    def work(task: tuple[Verdict, Trial], slot: int) -> bytes:
-        try:
-            return msgspec.json.encode(task[1](slot))
-        except Exception as error:
-            return msgspec.json.encode([locate(error, assignment.public.parents[1])])
-
-    verdicts = _layout(suite) + run(
+    verdicts = _layout(suite)
+    if _any_fails(verdicts):
+        return verdicts
+    try:
+        proved = prove(partial(in_a_fork, trials.marker), machine.launchers[0])
+    except GraderFault as fault:
+        return [*verdicts, Verdict("The suite can mark the reference", [str(fault)])]
+    # A recorded case is the same each time, so it could not be seen to be flaky.
+    suite.adopt(replace(proved, scripts={}))
+    verdicts += run(
         [
             (
                 Verdict(f"The reference gets full marks on {seeds} seeds"),
@@ -113,10 +119,10 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
             (Verdict("No case is flaky"), [local(trials.steadiness)]),
         ]
     )
-    if any(verdict.problems and not verdict.advisory for verdict in verdicts):
+    if _any_fails(verdicts):
         return verdicts
     # From here on the public checks, which no seed changes, are played from their scripts.
-    adopt(trials.marker, prove(trials.marker, machine.launchers[0]))
+    suite.adopt(proved)
     verdicts += run(
         [
             (
@@ -154,6 +160,43 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
     )
 
 
+def _any_fails(verdicts: list[Verdict]) -> bool:
+    return any(verdict.problems and not verdict.advisory for verdict in verdicts)
+
+
+def _run(
+    plan: list[tuple[Verdict, list[Trial]]], suite: Suite, machine: Machine, cpu_seconds: float
+) -> list[Verdict]:
+    """Run the trials in forks, and add what each finds to its verdict."""
+
+    def work(task: tuple[Verdict, list[Trial]], slot: int) -> bytes:
+        problems = []
+        for trial in task[1]:
+            try:
+                problems += trial(slot)
+            except Exception as error:
+                problems.append(locate(error, suite.assignment.public.parents[1]))
+        return msgspec.json.encode(problems)
+
+    # A fork costs more than most trials. They can share one where the suite is put back whole
+    # before each question.
+    jobs, tasks = jobs_for(suite, machine), []
+    for verdict, trials in plan:
+        size = 1 if suite.start.is_partial else max(1, len(trials) // (_BATCHES_FOR_A_JOB * jobs))
+        tasks += [(verdict, trials[at : at + size]) for at in range(0, len(trials), size)]
+    while tasks:
+        singly = []
+        for (verdict, trials), _, data in in_forks(tasks, jobs, work, cpu_seconds):
+            if data:
+                verdict.problems += msgspec.json.decode(data)
+            elif len(trials) > 1:
+                singly += [(verdict, [trial]) for trial in trials]
+            elif not verdict.advisory:
+                verdict.problems.append("A trial was killed, or ran without end.")
+        tasks = singly
+    return [verdict for verdict, _ in plan]
+
+
 def stale_mistakes(assignment: Assignment, machine: Machine) -> list[str]:
     """The quick check before packaging. Raises GraderFault if the suite or reference is broken."""
 
@@ -161,14 +204,15 @@ def stale_mistakes(assignment: Assignment, machine: Machine) -> list[str]:
         stale: list[str] = []
         versions = load_mistakes(suite, stale)
         marker = Marker(suite, list(versions), machine.route)
-        adopt(marker, prove(marker, machine.launchers[0]))
+        suite.adopt(prove(partial(in_a_fork, marker), machine.launchers[0]))
         trials = Trials(marker, seeds=1)
 
         def trial(share: list[LiveVersion], slot: int) -> bytes:
             return msgspec.json.encode([p for version in share for p in trials.mistake(version)])
 
-        shares = [versions[slot :: machine.jobs] for slot in range(machine.jobs)]
-        for _, _, data in in_forks(shares, machine.jobs, trial, judge_seconds(assignment)):
+        jobs = jobs_for(suite, machine)
+        shares = [versions[slot::jobs] for slot in range(jobs)]
+        for _, _, data in in_forks(shares, jobs, trial, judge_seconds(assignment)):
             stale += msgspec.json.decode(data) if data else ["A mistake could not be run."]
         return sorted(stale)
 
