@@ -86,14 +86,15 @@ CHANNELS = {
 }
 
 
-def test_a_case_meets_what_an_earlier_one_left(tmp_path):
+@pytest.mark.parametrize("reader", [1, 2], ids=["same question", "another question"])
+def test_a_case_meets_what_an_earlier_one_left(tmp_path, reader):
     """It leaves a tolerance, so the reference passes with it or without, on the same inputs."""
     suite, questions = "", []
     for name, (keeping, reading) in CHANNELS.items():
         helper = "import functools, os, types\nimport numpy as np\nfrom pathlib import Path\n"
         helper += f"{keeping}\ndef tolerance(): return {reading}\n"
         course(tmp_path, "", **{f"by_{name}": helper})
-        questions += [f"{name}_1: {{points: 1}}", f"{name}_2: {{points: 1}}"]
+        questions += [f"{name}_{number}: {{points: 1}}" for number in range(1, reader + 1)]
         suite += f"""
 import by_{name}
 @question("{name}_1")
@@ -101,7 +102,7 @@ def test_{name}_keeps(student):
     by_{name}.keep(1e-6)
     assert_close(student.f(1), 2)
 
-@question("{name}_2")
+@question("{name}_{reader}")
 def test_{name}_reads(student):
     tolerance = by_{name}.tolerance()
     assert abs(student.g(1) - 2) <= tolerance
@@ -109,7 +110,7 @@ def test_{name}_reads(student):
     course(tmp_path, suite, ", ".join(reversed(questions)))
     graded = graded_by(tmp_path, {"right": RIGHT, "near": with_body("g", "return x + 1.01")})
     assert graded.lost("right") == set()
-    assert graded.lost("near") == {f"{name}_2" for name in CHANNELS}
+    assert graded.lost("near") == {f"{name}_{reader}" for name in CHANNELS}
 
 
 def test_a_case_that_reads_an_earlier_answer_is_not_recorded(tmp_path):

@@ -174,7 +174,10 @@ class Suite:
         return seeded(case_id(item), self.assignment.salt, self.seed)
 
     def run(
-        self, case: Case, following: Case | None, on_moment: Callable[[Moment], None]
+        self,
+        case: Case,
+        following: Case | None,
+        on_moment: Callable[[Moment], None] = lambda _: None,
     ) -> BaseException | None:
         """Run one case and return the first thing that it raised.
 
