@@ -85,10 +85,7 @@ def search(suite, count, seed):
         findings = Judge(suite, versions, backend, forbid=False).judge()
         return mark(config, findings), findings
 
-    # As in grading, the cases that only compare are recorded once, from a right answer.
-    suite.recording = True
     assert total(marked(frozenset())[0]) == config.points
-    suite.recording = False
 
     def labels(chosen):
         return sorted(

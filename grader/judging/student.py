@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import msgspec
 import numpy as np
+import pytest
 
 from grader.confining.session import Budget, Caller, Overview, Stopped, checked
 from grader.errors import GraderFault
@@ -73,8 +74,11 @@ class Raised(Exception):
     """The student's code raised. It also derives from the built-in type, for `pytest.raises`."""
 
 
-class Halt(BaseException):
-    """The case ends here, whatever exceptions it expects."""
+class Halt(pytest.fail.Exception):  # type: ignore[name-defined,misc]
+    """The case ends here, whatever exceptions it expects.
+
+    It is one of pytest's own outcomes, since pytest ends a case's fixtures only after those.
+    """
 
 
 class Remote:

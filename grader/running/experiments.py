@@ -11,12 +11,10 @@ from grader.confining.session import Budget, Session
 from grader.errors import GraderFault, NeedsAttention
 from grader.judging.cases import Outcome, describe, run_cases
 from grader.judging.inprocess import InProcess
-from grader.judging.judge import Finding
 from grader.judging.student import Line
 from grader.judging.suite import Case, Plan, Suite
 from grader.judging.survey import survey
-from grader.results import Checks
-from grader.running.marker import Marker, first_failure, staff_work
+from grader.running.marker import Marker, failure_words, staff_work
 from grader.text import to_text
 
 
@@ -105,8 +103,5 @@ def _summary(suite: Suite, case: Case, outcome: Outcome) -> Seen:
     # A shared fixture ends after whichever case comes last, so its calls are no case's own.
     calls = outcome.calls[: outcome.teardown]
     inputs = blake2b(b"".join(call.frame for call in calls)).digest()
-    words = ""
-    if outcome.cause:
-        checks = Checks(failures=(describe(outcome, suite.assignment, 60),))
-        words = first_failure({case.question: Finding(Budget(0), [], checks)})
+    words = failure_words(describe(outcome, suite.assignment, 60)) if outcome.cause else ""
     return Seen(case.id, case.question, case.hidden, bool(outcome.calls), len(calls), inputs, words)

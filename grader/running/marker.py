@@ -15,7 +15,7 @@ from grader.finding.submission import Submission, Work
 from grader.judging.judge import Finding, Judge
 from grader.judging.mistakes import Version
 from grader.judging.suite import Suite, locate
-from grader.results import Cause, Result, Status
+from grader.results import Cause, Failure, Result, Status
 from grader.scoring.doubts import flags_for, notes_for
 from grader.scoring.marks import mark, total
 from grader.scoring.unmarked import unmarked
@@ -49,11 +49,15 @@ def first_failure(findings: dict[str, Finding]) -> str:
             *finding.public.failures,
             *(finding.own.checks.failures if finding.own else ()),
         ):
-            values = f"expected {failure.expected}, got {failure.got}" if failure.expected else ""
-            details = filter(None, [failure.message, values, *failure.traceback[-1:]])
-            cause = failure.cause.value.replace("_", " ")
-            return " ".join([f"{failure.case} ({cause}).", *details])
+            return failure_words(failure)
     return ""
+
+
+def failure_words(failure: Failure) -> str:
+    """One line for the staff, about a case that the course's own code failed."""
+    values = f"expected {failure.expected}, got {failure.got}" if failure.expected else ""
+    details = filter(None, [failure.message, values, *failure.traceback[-1:]])
+    return " ".join([f"{failure.case} ({failure.cause.value.replace('_', ' ')}).", *details])
 
 
 class Marker:
