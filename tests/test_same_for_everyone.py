@@ -128,6 +128,18 @@ def test_second(student):
     assert scores(graded, "wrong") == [5]
 
 
+def test_a_recorded_case_stops_at_its_first_failure(tmp_path):
+    suite = """
+@question("f")
+@pytest.mark.parametrize("x", [1, 2, 3])
+def test_twice(student, x):
+    assert_close(student.f(x), 2 * x)
+    assert_close(student.f(-x), -2 * x)
+"""
+    body = "return __import__('os')._exit(1) if x == -2 else 2 * x + (x == 2)"
+    assert scores(graded_by(course(tmp_path, suite), {"a": with_body("f", body)}), "a") == [6.67]
+
+
 def test_a_slip_costs_only_its_own_question(tmp_path):
     suite = """
 KEPT = {}

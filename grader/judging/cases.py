@@ -14,7 +14,7 @@ from grader.errors import GraderFault
 from grader.judging.compare import Mismatch
 from grader.judging.driver import Moment
 from grader.judging.inprocess import InProcess
-from grader.judging.scripts import play
+from grader.judging.scripts import play, sure_calls
 from grader.judging.student import Call, Error, Halt, Line, Raised
 from grader.judging.suite import Case, Suite
 from grader.judging.values import show
@@ -53,12 +53,12 @@ def run_cases(suite: Suite, cases: list[Case], line: Line) -> list[Outcome]:
 
 def _play(suite: Suite, cases: list[Case], line: Line) -> list[Outcome]:
     scripts = [suite.script(case) or [] for case in cases]
-    if scripts and not line.lost:
-        line.send_ahead([(step.key, step.frame) for script in scripts for step in script])
     outcomes = []
-    for case, script in zip(cases, scripts, strict=True):
+    for index, (case, script) in enumerate(zip(cases, scripts, strict=True)):
         if line.lost:
             break
+        if not index or len(scripts[index - 1]) > 1:
+            line.send_ahead(sure_calls(scripts[index:]))
         line.start_case(case.id)
         raised = None
         try:

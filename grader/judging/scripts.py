@@ -32,12 +32,23 @@ class Step(NamedTuple):
 
 
 def play(script: list[Step], line: Line) -> None:
-    calls = [line.send(step.key, step.name, step.frame) for step in script if not line.lost]
-    if line.lost:
-        line.accept(line.lost)
-    for call, step in zip(calls, script, strict=True):
+    for step in script:
+        call = line.send(step.key, step.name, step.frame)
         call.is_shared = True
         assert_close(line.accept(call).value, step.expected, **step.options)
+
+
+def sure_calls(scripts: list[list[Step]]) -> list[tuple[str, bytes]]:
+    """The first requests of these cases, which are made whatever the replies are.
+
+    A case stops at its first failure, so its second call has to wait for the first one's verdict.
+    """
+    requests = []
+    for first, *rest in scripts:
+        requests.append((first.key, first.frame))
+        if rest:
+            break
+    return requests
 
 
 class Recorder:

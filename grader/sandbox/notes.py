@@ -18,6 +18,7 @@ Report = Callable[[str, Sequence[str]], None]
 REFUSED = "does something that the grading machine does not allow"
 _MAX_NOTES = 20
 _MAX_CAUSES = 10
+_IMPORT_MACHINERY = ("importlib", "_frozen_importlib", "grader.sandbox.watch")
 
 
 class Notes:
@@ -74,7 +75,7 @@ class Notes:
         importers = (
             frame
             for frame in _callers(sys._getframe(1))
-            if not str(frame.f_globals.get("__name__")).startswith(("importlib", "_frozen_import"))
+            if not str(frame.f_globals.get("__name__")).startswith(_IMPORT_MACHINERY)
         )
         frame = next(importers, None)
         if frame and (source := self.sources.get(frame.f_code.co_filename)):
