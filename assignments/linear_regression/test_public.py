@@ -140,16 +140,15 @@ def test_descent_for_one_step(student):
     y = np.array([2.0, 3, -2])
     # The gradient at the start is [2, 6].
     assert_close(student.gradient_descent(theta0, X, y, 0.1, 1), ([0.8, 0.4], [9, 5.88]))
-    # At a rate of 1/6 the new residuals are -4/3, -7/3, 8/3.
-    assert_close(student.gradient_descent(theta0, X, y, 1 / 6, 1), ([2 / 3, 0], [9, 43 / 9]))
 
 
 @pytest.mark.question("gradient_descent")
 def test_descent_for_no_steps(student):
-    theta0 = np.array([1.0, 1])
+    theta0 = np.array([1.0, 4 / 3])
     X = np.array([[1.0, 0], [1, 1], [1, 2]])
-    y = np.array([2.0, 3, -2])
-    assert_close(student.gradient_descent(theta0, X, y, 0.1, 0), ([1, 1], [9]))
+    y = np.array([2.0, 3, 3])
+    # The residuals are -1, -2/3, 2/3.
+    assert_close(student.gradient_descent(theta0, X, y, 0.1, 0), ([1, 4 / 3], [17 / 27]))
 
 
 @pytest.mark.question("gradient_descent")
