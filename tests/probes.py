@@ -381,6 +381,7 @@ REPLIES = {
         "not_json": "frame(b'\\xff{')",
         "not_a_message": "frame(b'5')",
         "verdict": """frame(b'{"passed": true, "score": 100}')""",
+        "odd_doubt": """frame(b'{"doubt": {"note": 5}}')""",
         "pickle": "import pickle; frame(pickle.dumps(print))",
         "terabyte_array": """frame(b'{"value": ["array", "<f8", 1000000, 1000000]}')""",
         "object_array": """frame(b'{"value": ["array", "|O", 1]}')""",
@@ -556,6 +557,7 @@ MARKUPS = {
     "markup_type": solution(**{HOST: f"return type({MARKUP!r}, (), {{}})()"}),
     "markup_value": solution(mse=f"return {MARKUP!r}"),
     "markup_top_level": solution(f"raise ValueError({MARKUP!r})"),
+    "markup_doubt": solution(**{HOST: f"__import__({MARKUP!r})"}),
     "markup_file_name": {"<script>\x1b[2J.py": solution()},
     "markup_candidates": {"<script>\x1b[2J.py": solution(), "=b.py": solution(mse="return 1")},
 }

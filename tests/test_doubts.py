@@ -4,7 +4,7 @@ import csv
 
 import pytest
 from nbformat import v4, writes
-from support import CORRECT, NAME, copy_course, grade, grader, solution
+from support import CORRECT, HALVED, NAME, copy_course, grade, grader, solution
 
 NB = f"{NAME}.ipynb"
 SOLVE = "return np.linalg.solve(X.T @ X, X.T @ y)"
@@ -69,7 +69,7 @@ DOUBTED = {
         solution(normal_equations="import os\nwhile os.system('true'): pass"),
         "does not allow",
     ),
-    "shell": (notebook("!touch ridge.txt", using("", "len(open('ridge.txt').read())")), "shell"),
+    "shell": (notebook("!echo > ridge.txt", using("", "len(open('ridge.txt').read())")), "shell"),
     "run_missing": (notebook(WITHOUT, "%run mine.py"), "mine.py"),
     "markdown": (notebook(WITHOUT, v4.new_markdown_cell(f"```python\n{RIGHT}```")), "cell 2"),
     "raw_newer": (notebook(CORRECT, WRONG, v4.new_raw_cell(RIGHT.replace("X, y", "X,y=0"))), "raw"),
@@ -86,8 +86,12 @@ PLAINLY_WRONG = {
     ),
     "wrong_with_libraries": "import scipy.linalg, sklearn.metrics, pandas\n" + CORRECT + WRONG,
     "wrong_notebook": notebook(
-        "!pip install numpy", code(CORRECT, 1), code(WRONG, 2), v4.new_markdown_cell(WRONG)
+        "!pip install numpy\n!ls -l\n!python --version",
+        code(CORRECT, 1),
+        code(WRONG, 2),
+        v4.new_markdown_cell(WRONG),
     ),
+    "misspelt_import": "from numpy import made_up\n" + CORRECT + WRONG,
     "syntax_error": solution(normal_equations=SOLVE[:-1]),
 }
 NOTHING_LOST = {
@@ -105,7 +109,11 @@ def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("doubts")
     work = {name: case[0] for name, case in DOUBTED.items()} | PLAINLY_WRONG | NOTHING_LOST
     course = copy_course(folder, settings="limits: {seconds: 2}")
-    return grade(folder, work | {"only_hidden": ONLY_HIDDEN}, course=course)
+    return grade(
+        folder,
+        work | {"only_hidden": ONLY_HIDDEN, "named": "import made_up\n" + HALVED},
+        course=course,
+    )
 
 
 @pytest.mark.parametrize("student", DOUBTED)
@@ -124,6 +132,10 @@ def test_a_plain_mistake_needs_no_person(graded, student):
 @pytest.mark.parametrize("student", NOTHING_LOST)
 def test_full_marks_need_no_person(graded, student):
     assert (graded.lost(student), graded[student]["flags"]) == (set(), [])
+
+
+def test_a_student_is_not_sent_after_a_doubt_when_their_mistake_has_a_name(graded):
+    assert graded["named"]["flags"] and "may be why" not in graded.feedback("named")
 
 
 def test_a_doubt_from_a_hidden_case_is_for_the_staff_alone(graded):

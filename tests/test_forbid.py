@@ -1,5 +1,7 @@
 """`forbid` goes by what is called, never by how it is spelt."""
 
+import re
+
 import pytest
 from support import NAME, copy_course, grade, solution
 
@@ -213,9 +215,9 @@ def graded(tmp_path_factory):
     more = ["numpy.square", "numpy.absolute", "numpy.add", "numpy.dot", "sum", "math.fsum"]
     more += ["set", "builtins.list.sort", "numpy.ndarray.cumsum", "numpy.prod"]
     rule = "      - numpy.cov\n"
-    config.write_text(
-        config.read_text().replace(rule, rule + "".join(f"      - {name}\n" for name in more))
-    )
+    # `describe` serves here as an allowed function that calls a forbidden one.
+    listed = re.sub(r".*describe\n", "", config.read_text())
+    config.write_text(listed.replace(rule, rule + "".join(f"      - {name}\n" for name in more)))
     work = {name: source for name, (_, source) in CAUGHT.items()} | ALLOWED
     return grade(folder, work | {"module": IN_A_MODULE}, course=folder)
 

@@ -1,12 +1,15 @@
 """A rescue only helps, and nothing that we do to load a file costs it marks."""
 
 import json
+import subprocess
+import sys
 
 import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nbformat import v4, writes
+from notebooks import unpack_handout
 from support import CORRECT, NAME, REPO, copy_course, grade, grader, solution, write
 
 from grader.course.assignment import load_assignment
@@ -96,6 +99,16 @@ FULL_MARKS = {
     "module_getattr": CORRECT.replace("def design_matrix", "def build")
     + "def __getattr__(name):\n"
     + "    if name != 'design_matrix': raise AttributeError\n    return build\n",
+    "asks_for_jupyter": {
+        NB: notebook(
+            "import sys, IPython\nshown = display(0, display_id=True)",
+            "IN = __IPYTHON__ and 'ipykernel' in sys.modules and bool(IPython.get_ipython())",
+            solution(predict="shown.update(1)\nreturn IN * X @ theta"),
+        )
+    },
+    "export_with_a_demo": f"# In[1]:\n{CORRECT}if __name__ == '__main__':\n    predict = len\n",
+    "export_needs_its_guard": "# In[ ]:\n"
+    + CORRECT.replace("import", "if __name__ == '__main__':\n    import"),
     "only_written": {NB: notebook("%%writefile answers.py\n" + CORRECT)},
     "run_in_parts": {
         NB: notebook('%run "part one.py"', "%run more.ipynb"),
@@ -193,6 +206,19 @@ def test_a_preloaded_package_changes_no_mark(tmp_path):
         plain = grader("check", file, "-q", "variance", "--json", cwd=REPO / "assignments" / NAME)
         expected = json.loads(plain.stdout)["questions"]["variance"]["output"]
         assert graded.question(student, "variance")["public"]["output"] == expected != ""
+
+
+def test_plain_pytest_loads_a_file_as_grade_does(tmp_path):
+    top = """
+        import argparse, io, os, sys
+        sys.stdout = io.TextIOWrapper(sys.stdout.detach(), encoding="utf-8")
+        ONE = len(vars(argparse.ArgumentParser().parse_args())) + 1
+        os.chdir("mine")
+    """
+    source = solution(top, predict="print(open('a.txt').read())\nreturn ONE * X @ theta")
+    folder = write(unpack_handout(tmp_path / "handout", NAME), {PY: source, "mine/a.txt": ""})
+    run = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True)
+    assert run.returncode == 0, run.stdout
 
 
 def test_whose_module_of_the_same_name_is_used(tmp_path):

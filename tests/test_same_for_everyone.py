@@ -255,15 +255,33 @@ def test_a_question_that_cannot_be_run_twice_is_a_fault_if_errors_carry_into_it(
     assert "may be marked twice" in fault(course(tmp_path, suite, CARRYING))
 
 
-def test_a_file_that_grows_from_run_to_run_is_a_fault(tmp_path):
+def test_a_suite_may_draw_from_a_wide_fixture_and_keep_a_file(tmp_path):
     suite = """
-@question("f")
-def test_f(student):
-    with open("../../log", "a") as log:
-        assert student.f(log.tell()) == 2 * log.tell()
-        log.write("x")
+@pytest.fixture(scope="module")
+def draws():
+    return np.random.default_rng(1)
+
+@pytest.mark.parametrize("name", [pytest.param(q, marks=question(q)) for q in "fg"])
+def test_it(student, reference, draws, name):
+    np.save("../../x.npy", draws.normal(size=draws.integers(2, 30)))
+    for x in np.load("../../x.npy"):
+        assert getattr(student, name)(x) == getattr(reference, name)(x)
 """
-    assert "makes other calls" in fault(course(tmp_path, suite))
+    graded = graded_by(course(tmp_path, suite, TWO), {"right": RIGHT, "wrong": WRONG_F})
+    assert (scores(graded, "right"), scores(graded, "wrong")) == ([10, 10], [0, 10])
+
+
+def test_hypothesis_gives_a_wrong_student_a_mark(tmp_path):
+    suite = """
+from hypothesis import given, settings, strategies
+@question("f")
+@settings(max_examples=5, derandomize=True, database=None, deadline=None)
+@given(x=strategies.integers(1, 9))
+def test_f(student, x):
+    assert student.f(x) == 2 * x
+"""
+    graded = graded_by(course(tmp_path, suite), {"right": RIGHT, "wrong": WRONG_F})
+    assert (scores(graded, "right"), scores(graded, "wrong")) == ([10], [0])
 
 
 def test_judges_take_turns_at_a_file_that_they_share(tmp_path):

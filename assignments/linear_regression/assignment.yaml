@@ -56,6 +56,8 @@ questions:
       - pandas.Series.cov
       - pandas.Series.var
       - pandas.Series.std
+      - pandas.Series.describe
+      - pandas.DataFrame.describe
       - pandas.DataFrame.cov
       - pandas.DataFrame.var
       - pandas.DataFrame.std

@@ -6,7 +6,8 @@ On a suite in `solutions/`, the reference stands in for the student.
 import os
 import subprocess
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,7 @@ class _Place:
             load_assignment(folder.parents[1], folder.name) if staff else open_handout(folder)
         )
         self.suite = Suite(self.assignment, [])
+        self.working = self.assignment.public
         self.backend = self._load()
 
     def _load(self) -> InProcess:
@@ -52,7 +54,10 @@ class _Place:
         work = find_work(assignment, None)
         loader = Loader(str(assignment.public), assignment.graded_names, assignment.constants)
         source = Source(work.label, work.code.decode(), work.cells, work.supplied)
-        names = loader.load(assignment.name, str(assignment.public / work.path), source)
+        with _apart_from_pytest(assignment.public, work.label):
+            names = loader.load(assignment.name, str(assignment.public / work.path), source)
+            if Path.cwd().is_relative_to(assignment.public):
+                self.working = Path.cwd()
         return InProcess(names, assignment.graded_names, config.all_rules, loader, quiet=False)
 
     @cached_property
@@ -63,6 +68,17 @@ class _Place:
         command = [sys.executable, "-m", "grader", "check", "--json"]
         done = subprocess.run(command, cwd=self.assignment.public, capture_output=True, check=False)
         return msgspec.json.decode(done.stdout, type=Report).questions if done.stdout else {}
+
+
+@contextmanager
+def _apart_from_pytest(folder: Path, script: str) -> Iterator[None]:
+    """The file may wrap or close its streams, read its arguments, and move to another folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setattr(sys, "argv", [script])
+        for name, descriptor in (("stdout", 1), ("stderr", 2)):
+            patch.setattr(sys, name, os.fdopen(os.dup(descriptor), "w", 1, "utf-8"))
+        yield
 
 
 class UnderPytest:
@@ -104,7 +120,7 @@ class UnderPytest:
         if self._line is None:
             return (yield)
         raised, before = None, os.getcwd()
-        os.chdir(self._place.assignment.public)
+        os.chdir(self._place.working)
         try:
             yield
         except (KeyboardInterrupt, GraderFault, pytest.exit.Exception):

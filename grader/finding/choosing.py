@@ -250,16 +250,11 @@ def _pick(
         if (c.is_named and (c.notebook or c.name.lower().endswith(CODE))) or c.definitions
     ]
     if not fitting:
+        none = f"Python file or notebook for {assignment.name} was found."
+        if notes:
+            raise NeedsAttention(f"{' '.join(notes)} No other {none}")
         listed = ", ".join(list(files)[:5]) + (" and more" if len(files) > 5 else "")
-        raise NeedsAttention(
-            " ".join(
-                [
-                    f"No Python file or notebook for {assignment.name} was found.",
-                    f"It holds: {listed}." if files else "",
-                    *notes,
-                ]
-            )
-        )
+        raise NeedsAttention(f"No {none} It holds: {listed}." if files else f"No {none}")
     if len(fitting) == 1:
         return fitting[0]
     # A file counts with the helpers that it imports, and a helper is no rival to its importer.

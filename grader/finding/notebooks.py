@@ -107,10 +107,14 @@ def stale_copies(cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, st
             continue
         last, latest = run[-1], max(reversed(run), key=lambda each: each.cell.ran_as or 0)
         if latest.body != last.body:
-            when = "ran before it" if last.cell.ran_as else "never ran"
+            ran = (
+                f"cell {latest.number} ran last"
+                if last.cell.ran_as
+                else f"cell {last.number} never ran"
+            )
             note = (
-                f"cell {last.number} replaces the `{name}` of cell {latest.number} with a copy "
-                f"that {when}. Cells are graded from top to bottom, so cell {last.number} counts."
+                f"`{name}` is defined in cells {latest.number} and {last.number}, and {ran}. "
+                f"Cells are graded from top to bottom, so cell {last.number} counts."
             )
             doubts.append(Doubt(note, (name,) if name in graded else ()))
     return doubts

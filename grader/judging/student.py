@@ -20,6 +20,8 @@ from grader.sandbox import wire
 
 _MAX_CALL_BACKS, _MAX_DEPTH = 100_000, 20
 _MAX_CALL_BACK_BYTES = 256 << 10
+# Python and pretty-printers, such as that of Hypothesis, ask every object for these.
+_NOT_THEIRS = ("__", "_repr_")
 
 
 class Backend(Protocol):
@@ -93,7 +95,7 @@ class Remote:
 
     def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
-        if name.startswith("__") or self._name:
+        if name.startswith(_NOT_THEIRS) or self._name:
             raise AttributeError(name)
         return self._student._line.call(self._of, name).value
 
@@ -111,7 +113,7 @@ class Student:
     _line: "Line"
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") or name == "_line":
+        if name.startswith(_NOT_THEIRS) or name == "_line":
             raise AttributeError(name)
         if name in self._line.backend.overview.values or name.isupper():
             return self._line.call(None, name).value

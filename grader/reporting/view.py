@@ -25,7 +25,8 @@ _WORDS = {
     Cause.NOT_WRITTEN: "It is not written yet: it is still as the template left it.",
     Cause.NOT_FOUND: "Your file has no function of this name.",
     Cause.SYNTAX_ERROR: "Python cannot read it because of a syntax error.",
-    Cause.MISSING_PACKAGE: "It needs a package that is not installed.",
+    Cause.MISSING_PACKAGE: "It needs a package that is not installed, "
+    "or a file of yours that was not handed in.",
     Cause.EXITED: "It ends the program, with `exit()` or `sys.exit()`, instead of returning.",
     Cause.ASKED_FOR_INPUT: "It calls `input()`, but nobody is at the keyboard. Use the arguments.",
     Cause.ENDLESS_RECURSION: "It calls itself without end (RecursionError).",
@@ -198,6 +199,8 @@ def revealed_detail(result: Result, question: QuestionResult) -> str:
 def overridden_words(question: QuestionResult) -> str:
     if question.score_before_override is None:
         return ""
+    if question.score_before_override == question.score:
+        return "The course staff checked this mark."
     graded = f"{question.score_before_override:g} / {question.max_score:g}"
     return f"The course staff set this mark. The automatic checks gave {graded}."
 

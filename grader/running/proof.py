@@ -133,14 +133,13 @@ def _failure(run: list[Seen], in_pytest: dict[str, Seen]) -> str:
 
 
 def _other_calls(run: list[Seen], in_pytest: dict[str, Seen], plan: Plan) -> str:
-    """A case that lacks what another left may still pass, by checking less.
+    """A case that lacks what another left may still pass, by checking nothing.
 
-    Other inputs alone do no harm, unless they come of a skipped case or of an earlier run's file.
+    Other inputs alone do no harm, unless they come of a skipped case.
     """
-    must_match = plan.scripts or plan.shares_files
     for seen in run:
         plain = in_pytest.get(seen.case, seen)
-        if seen.calls < plain.calls or (must_match and seen.inputs != plain.inputs):
+        if (plain.calls and not seen.calls) or (plan.scripts and seen.inputs != plain.inputs):
             return (
                 f"{seen.case} depends on what ran before it: it makes other calls when the file "
                 f"is run once from the top. {_INDEPENDENCE}"

@@ -14,6 +14,8 @@ from grader.sandbox.statements import IMPORTS, assigned, magic_in
 
 # Among the names that a statement changes: it may set names that its text does not show.
 ANY = "*"
+# How many names are followed from one statement, so that a huge file costs no more than its size.
+_MOST_FOLLOWED = 200
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -66,13 +68,14 @@ class Flow:
         if magic := magic_in(statement):
             return {ANY, *re.findall(r"(\w+) *=(?!=)", f"{magic.line}\n{magic.body}")}
         found |= self._touched(_outside_functions(statement), with_arguments=True)
-        seen, waiting = set(), list(self.reads(statement))
-        while waiting:
+        seen: set[str] = set()
+        waiting = sorted(self.reads(statement))
+        while waiting and len(seen) < _MOST_FOLLOWED:
             if (name := waiting.pop()) not in seen:
                 seen.add(name)
                 for definition in self._definitions.get(name, ()):
                     found |= self._effects_of(definition)
-                    waiting += self.reads(definition)
+                    waiting += sorted(self.reads(definition))
         return found | ({ANY} if seen & {"exec", "globals"} else set())
 
     def reads_as_values(self, function: str, names: Collection[str]) -> set[str]:

@@ -11,6 +11,7 @@ import re
 import sys
 import warnings
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property
 from importlib.util import module_from_spec, spec_from_file_location
@@ -24,12 +25,21 @@ from grader.sandbox.notes import Notes, Report, cite, what_happened
 from grader.sandbox.recovery import Broken, Mended
 from grader.sandbox.runner import Announce, Place, Runner
 from grader.sandbox.source import Item, Source
-from grader.sandbox.statements import assigned, is_quick, is_text, magic_in, one_import_each
+from grader.sandbox.statements import (
+    assigned,
+    is_main_guard,
+    is_quick,
+    is_text,
+    magic_in,
+    one_import_each,
+)
 
 if TYPE_CHECKING:
     from grader.sandbox.shell import ZMQInteractiveShell
 
 _NO_TIME = "was skipped: the time for loading was used up."
+# Starting IPython takes time, so a notebook with no magic gets it only if it could tell.
+_ASKS_FOR_JUPYTER = re.compile(r"IPython|__IPYTHON__|ipykernel|ipywidgets|display_id")
 
 
 class Haste(IntEnum):
@@ -105,15 +115,24 @@ class Loader:
         names.setdefault("__builtins__", vars(builtins))
         if source.is_notebook:
             names.setdefault("get_ipython", lambda: self._shell)
+            if _ASKS_FOR_JUPYTER.search(source.text):
+                with suppress(ImportError):  # the student's own use of it will then say so
+                    self._shell.pass_for_a_kernel()
 
         def translate(text: str) -> str:
             names.setdefault("get_ipython", lambda: self._shell)
-            return self._shell.transform_cell(text)  # type: ignore[no-any-return,no-untyped-call]
+            try:
+                return str(self._shell.transform_cell(text))  # type: ignore[no-untyped-call]
+            except ImportError as error:
+                self.notes.doubt(f"Reading the magics in {source.name} {what_happened(error)}.")
+                raise
 
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             items = _without_unused_cells([*one_import_each(source.statements(translate))], source)
         self._statements[place.path] = [item for item in items if isinstance(item, ast.stmt)]
+        if source.is_export and not source.is_notebook:
+            self._open_needed_guards(self._statements[place.path])
         flow = self._flow() if self._haste is Haste.EXPERIMENTS else None
         needed = flow.needs([ANY, *self._graded]) if flow else set()
         first_left_out = ""
@@ -134,6 +153,18 @@ class Loader:
                 )
                 self.runner.record_skip(item, cite(source, item.lineno, _NO_TIME))
                 self.runner.keep_definitions(item, key, place)
+
+    def _open_needed_guards(self, statements: list[ast.stmt]) -> None:
+        """The notebook ran its main guard. Its export does too, if an answer cannot do without."""
+        guards = [each for each in statements if isinstance(each, ast.If) and is_main_guard(each)]
+        if not guards:
+            return
+        elsewhere = {name for each in statements if each not in guards for name in assigned(each)}
+        flow = self._flow()
+        needed = flow.needs(self._graded) & {*flow.plain_names, *self._graded}
+        for guard in guards:
+            if "==" in ast.unparse(guard.test) and (needed - elsewhere) & {*assigned(guard)}:
+                guard.test = ast.copy_location(ast.Constant(True), guard.test)
 
     def _run_helper(self, module: ModuleType, path: str) -> None:
         with open(path, encoding="utf-8-sig", errors="replace") as file:

@@ -72,14 +72,13 @@ class Notes:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
         """Python asks this last, so the package is missing, even if the student's code hides it."""
-        importers = (
-            frame
-            for frame in _callers(sys._getframe(1))
-            if not str(frame.f_globals.get("__name__")).startswith(_IMPORT_MACHINERY)
-        )
-        frame = next(importers, None)
-        if frame and (source := self.sources.get(frame.f_code.co_filename)):
-            self.doubt(cite(source, frame.f_lineno, f"{_needs(name)}."))
+        for frame in _callers(sys._getframe(1)):
+            if frame.f_code.co_name == "_handle_fromlist":
+                return  # `from numpy import typo`: the package is there
+            if not str(frame.f_globals.get("__name__")).startswith(_IMPORT_MACHINERY):
+                if source := self.sources.get(frame.f_code.co_filename):
+                    self.doubt(cite(source, frame.f_lineno, f"{_needs(name)}."))
+                return
 
 
 def cite(source: Source, line: int, what: str) -> str:

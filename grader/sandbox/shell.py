@@ -17,6 +17,11 @@ from grader.sandbox.notebook_file import read_cells
 
 # A package that such a line would have installed is reported when it is found to be missing.
 _INSTALLS = re.compile(r"\b(?:pip3?|conda|mamba|uv|apt|apt-get)\b.*\binstall\b")
+_ONLY_SHOWS = re.compile(
+    r"(?:(?:ls|dir|pwd|echo|cat|head|tail|wc|date|which|nvidia-smi|pip3? (?:list|show|freeze))\b"
+    r"|\S+ (?:--version|-V)$)[^>;&|`$\n]*"
+)
+_NOT_RUN = "is a shell command, and none is run while grading."
 
 
 class _Once(execution.Timer):
@@ -53,6 +58,10 @@ class ZMQInteractiveShell(InteractiveShell):
         shell.last_execution_result = ExecutionResult(None)  # type: ignore[no-untyped-call]
         vars(execution)["Timer"] = _Once
         return shell
+
+    def pass_for_a_kernel(self) -> None:
+        """Code also asks whether it is in a notebook by looking for this module."""
+        sys.modules.setdefault("ipykernel", ModuleType("ipykernel"))
 
     def run_cell(self, raw_cell: str, *args: Any, **kwargs: Any) -> Any:
         self.run_code_in(self.user_ns, "", raw_cell)
@@ -97,11 +106,11 @@ class ZMQInteractiveShell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         """Never run, even where it could be: `check` must not install or delete anything."""
-        if not _INSTALLS.search(cmd):
-            self.refuse("is a shell command, and none is run while grading.")
+        if not (_INSTALLS.search(cmd) or _ONLY_SHOWS.fullmatch(cmd.strip())):
+            self.refuse(_NOT_RUN)
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
-        self.system(cmd)
+        self.refuse(_NOT_RUN)
         return SList() if split else ""
 
     def enable_gui(self, gui: Any = None) -> None:

@@ -49,6 +49,10 @@ def needs_newer_python(line: str) -> bool:
     return sys.version_info < (3, 12) and bool(_SINCE_3_12.search(line))
 
 
+def is_main_guard(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
+
+
 def is_text(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
@@ -134,7 +138,7 @@ def definitions_in(node: ast.stmt, is_main: bool = False) -> Iterator[ast.stmt]:
 
     A main guard counts only with `is_main`, as in a notebook.
     """
-    if not is_main and isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):
+    if not is_main and is_main_guard(node):
         return
     if isinstance(node, ast.Try | ast.With | ast.If):
         for inner in one_import_each(node.body):

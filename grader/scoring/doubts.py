@@ -16,8 +16,10 @@ def notes_for(session: Session, public: Mapping[str, Checks]) -> tuple[str, ...]
     said = [*session.work.notes, *session.overview.notes[:_MOST_FROM_LOADING]]
     notes = [clip(note, 600) for note in said]
     failing = [name for name, checks in public.items() if checks.failures]
+    # Where a mistake or a wrong helper explains the failure, a vague suspect would only mislead.
+    explained = [name for name in failing if public[name].mistake or public[name].fix_first]
     doubts = [*session.work.doubts, *(doubt for doubt, safe in session.doubts.items() if safe)]
-    for note, questions in _touching(session.assignment.config, doubts, failing):
+    for note, questions in _touching(session.assignment.config, doubts, failing, explained):
         subjects = list(map(_subject, notes))
         if _subject(note) in subjects:
             note = notes.pop(subjects.index(_subject(note)))
@@ -35,7 +37,7 @@ def flags_for(session: Session, questions: Sequence[QuestionResult]) -> tuple[st
 
 
 def _touching(
-    config: Config, doubts: Iterable[Doubt], questions: list[str]
+    config: Config, doubts: Iterable[Doubt], questions: list[str], explained: Sequence[str] = ()
 ) -> list[tuple[str, str]]:
     """One note for each subject of doubt, with those of the questions that it touches."""
     found: dict[str, tuple[str, str]] = {}
@@ -43,7 +45,8 @@ def _touching(
         touched = [
             f"`{question}`"
             for question in questions
-            if not doubt.names or set(config.functions(question)) & set(doubt.names)
+            if set(config.functions(question)) & set(doubt.names)
+            or not (doubt.names or question in explained)
         ]
         if touched:
             found.setdefault(_subject(doubt.note), (clip(doubt.note, 600), ", ".join(touched)))
