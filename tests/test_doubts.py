@@ -43,6 +43,10 @@ DOUBTED = {
         using("SET = {}\nSET.update(eval(open('settings').read()))", "SET['ridge']"),
         "FileNotFoundError",
     ),
+    "set_by_a_decorator": (
+        using("@run_now\ndef tune():\n    global RIDGE\n    RIDGE = 0"),
+        "run_now",
+    ),
     "two_steps_back": (using("raw = open('a').read()\nRIDGE = len(raw)"), "FileNotFoundError"),
     "in_a_helper": (
         {f"{NAME}.py": using("import tuned", "tuned.RIDGE"), "tuned.py": "RIDGE = int(input())"},

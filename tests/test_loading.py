@@ -103,10 +103,12 @@ FULL_MARKS = {
         NB: notebook(
             "import sys, IPython\nshown = display(0, display_id=True)",
             "IN = __IPYTHON__ and 'ipykernel' in sys.modules and bool(IPython.get_ipython())",
-            solution(predict="shown.update(1)\nreturn IN * X @ theta"),
+            "from ipywidgets import interact\n@interact(a=1)\ndef f(a):\n    global ONE; ONE = a",
+            solution(predict="shown.update(1)\nreturn IN * ONE * X @ theta"),
         )
     },
-    "export_with_a_demo": f"# In[1]:\n{CORRECT}if __name__ == '__main__':\n    predict = len\n",
+    "export_with_a_demo": f"# In[1]:\n{CORRECT}"
+    + "if __name__ == '__main__':\n    n = 1; predict = n.__add__",
     "export_needs_its_guard": "# In[ ]:\n"
     + CORRECT.replace("import", "if __name__ == '__main__':\n    import"),
     "only_written": {NB: notebook("%%writefile answers.py\n" + CORRECT)},

@@ -57,7 +57,6 @@ questions:
       - pandas.Series.var
       - pandas.Series.std
       - pandas.Series.describe
-      - pandas.DataFrame.describe
       - pandas.DataFrame.cov
       - pandas.DataFrame.var
       - pandas.DataFrame.std

@@ -64,7 +64,8 @@ class Flow:
         """The names that it sets, or whose objects it or the functions that it calls may change."""
         found = set(assigned(statement))
         if isinstance(statement, _DEFINITIONS):
-            return found
+            # A decorator may call it at once, as `@interact` does.
+            return found | self._effects_of(statement) if statement.decorator_list else found
         if magic := magic_in(statement):
             return {ANY, *re.findall(r"(\w+) *=(?!=)", f"{magic.line}\n{magic.body}")}
         found |= self._touched(_outside_functions(statement), with_arguments=True)

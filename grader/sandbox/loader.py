@@ -39,7 +39,8 @@ if TYPE_CHECKING:
 
 _NO_TIME = "was skipped: the time for loading was used up."
 # Starting IPython takes time, so a notebook with no magic gets it only if it could tell.
-_ASKS_FOR_JUPYTER = re.compile(r"IPython|__IPYTHON__|ipykernel|ipywidgets|display_id")
+_ASKS_FOR_JUPYTER = re.compile(r"IPython|__IPYTHON__|ipykernel|display_id")
+_ASKS_FOR_A_KERNEL = re.compile(r"""["']ipykernel["']""")
 
 
 class Haste(IntEnum):
@@ -117,7 +118,9 @@ class Loader:
             names.setdefault("get_ipython", lambda: self._shell)
             if _ASKS_FOR_JUPYTER.search(source.text):
                 with suppress(ImportError):  # the student's own use of it will then say so
-                    self._shell.pass_for_a_kernel()
+                    shell = self._shell
+                    if _ASKS_FOR_A_KERNEL.search(source.text):
+                        shell.pass_for_a_kernel()
 
         def translate(text: str) -> str:
             names.setdefault("get_ipython", lambda: self._shell)
@@ -159,11 +162,11 @@ class Loader:
         guards = [each for each in statements if isinstance(each, ast.If) and is_main_guard(each)]
         if not guards:
             return
-        elsewhere = {name for each in statements if each not in guards for name in assigned(each)}
-        flow = self._flow()
+        flow = Flow(rest := [each for each in statements if each not in guards])
         needed = flow.needs(self._graded) & {*flow.plain_names, *self._graded}
+        lacking = needed - {*vars(builtins), *(name for each in rest for name in assigned(each))}
         for guard in guards:
-            if "==" in ast.unparse(guard.test) and (needed - elsewhere) & {*assigned(guard)}:
+            if "==" in ast.unparse(guard.test) and lacking.intersection(assigned(guard)):
                 guard.test = ast.copy_location(ast.Constant(True), guard.test)
 
     def _run_helper(self, module: ModuleType, path: str) -> None:

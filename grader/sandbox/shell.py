@@ -61,7 +61,9 @@ class ZMQInteractiveShell(InteractiveShell):
 
     def pass_for_a_kernel(self) -> None:
         """Code also asks whether it is in a notebook by looking for this module."""
-        sys.modules.setdefault("ipykernel", ModuleType("ipykernel"))
+        kernel = ModuleType("ipykernel")
+        vars(kernel).update(version_info=(7, 0, 0), __version__="7.0.0")  # widgets then look at it
+        sys.modules.setdefault("ipykernel", kernel)
 
     def run_cell(self, raw_cell: str, *args: Any, **kwargs: Any) -> Any:
         self.run_code_in(self.user_ns, "", raw_cell)
