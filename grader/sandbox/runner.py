@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import copy
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -189,6 +190,7 @@ class Runner:
             is_safe = key not in self._skip or isinstance(part, ast.Name)
             return is_safe and _evaluates(part, place)
 
+        node = copy.deepcopy(node)  # what may have been lost is worked out from the original
         prune(node, works)
         # A decorator may be what hung, so this second try is announced as well.
         if (key := f"{key}.again") not in self._skip:
