@@ -48,6 +48,10 @@ def test_a_new_environment_needs_one_install(handout, tmp_path):
                 [python, "-m", *command], cwd=handout, capture_output=True, text=True
             )
             assert (run.returncode, said in run.stdout) == (status, True), run.stdout + run.stderr
+    # That install has no IPython, which a notebook's kernel would have brought.
+    write(handout, {f"{NAME}.py": "%time 1\n" + CORRECT})
+    run = subprocess.run([python, "-m", "grader", "check"], cwd=handout, capture_output=True)
+    assert (run.returncode, b"pip install ipython" in b" ".join(run.stdout.split())) == (0, True)
     files = [path for path in (tmp_path / "venv").rglob("*") if not path.is_symlink()]
     assert sum(path.stat().st_size for path in files) < 150e6 - PIP_ITSELF
     files = list(python.parents[1].glob("lib/*/site-packages/*"))

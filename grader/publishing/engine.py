@@ -24,6 +24,9 @@ def engine_wheel() -> tuple[str, bytes]:
     version = f"{installed.version.partition('+')[0]}+g{digest(visible_files(ENGINE))[:8]}"
     stem = f"{DISTRIBUTION.replace('-', '_')}-{version}"
     headers = (installed.read_text("METADATA") or "").partition("\n\n")[0]
+    # IPython is a third of a student's install, and only notebooks need it. Their kernels have it,
+    # and the autograder zips ask for it themselves.
+    headers = re.sub(r"(?m)^Requires-Dist: ipython\b.*\n", "", headers)
     info = {
         "METADATA": re.sub(r"(?m)^Version: .*", f"Version: {version}", headers).encode() + b"\n",
         "WHEEL": _WHEEL,

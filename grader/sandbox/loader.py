@@ -126,8 +126,10 @@ class Loader:
             names.setdefault("get_ipython", lambda: self._shell)
             try:
                 return str(self._shell.transform_cell(text))  # type: ignore[no-untyped-call]
-            except ImportError as error:
-                self.notes.doubt(f"Reading the magics in {source.name} {what_happened(error)}.")
+            except ImportError:
+                # A cell with a plain syntax error comes here too, and IPython would not help it.
+                if re.search(r"(?m)^\s*%", text):
+                    self.notes.doubt(f"{source.name} has magics, and IPython is not installed.")
                 raise
 
         with warnings.catch_warnings():

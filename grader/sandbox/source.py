@@ -20,6 +20,7 @@ _CALLS_A_MAGIC = re.compile(r"(?m)^get_ipython\(\)\.")
 # The one piece of IPython's syntax that Python reads too, as an annotation.
 _PROMPT = re.compile(r"In \[\d+\]:")
 _MAGIC_LINE = re.compile(r"\s*(?:\w+\s*=\s*)?(?:%%?[A-Za-z]|![^=])")
+_NO_IPYTHON = "was skipped: it needs IPython. Run `pip install ipython` to have it run here too."
 # These only measure or silence their cell. Its statements are run one by one, like any others.
 _WRAPPERS = ("time", "capture", "prun")
 
@@ -109,21 +110,29 @@ class Source:
         if not (self.is_notebook and lines and _PROMPT.match(lines[0])):
             with suppress(*UNPARSABLE):
                 return [*parse(lines, start)]
-        if self.is_notebook:
-            return [*recover(_translated(lines, translate), start, is_cell=True)]
         magics = [index for index, line in enumerate(lines) if _MAGIC_LINE.match(line)]
-        if not magics:
-            return [*recover(lines, start, is_cell=False)]
-        # A script has no cells, so nothing says where the body of a cell magic would end.
-        python = _translated(["#" if line.startswith("%%") else line for line in lines], translate)
+        python, what = lines, "works only in a notebook."
+        try:
+            if self.is_notebook:
+                python, magics = _translated(lines, translate), []
+            elif magics:
+                # A script has no cells, so nothing says where the body of a cell magic would end.
+                python = _translated(["#" if s.startswith("%%") else s for s in lines], translate)
+        except ImportError:
+            python, what = [_without_magic(line) for line in lines], _NO_IPYTHON
         kept = {line.strip() for line in python}
-        changed = [start + index + 1 for index in magics if lines[index].strip() not in kept]
-        notes = [Mended(line, "works only in a notebook.") for line in changed]
-        return [*notes, *recover(python, start, is_cell=False)]
+        notes = [Mended(start + n + 1, what) for n in magics if lines[n].strip() not in kept]
+        return [*notes, *recover(python, start, is_cell=self.is_notebook)]
 
 
 def _translated(lines: list[str], translate: Translate) -> list[str]:
     try:
         return translate("\n".join(lines)).split("\n")[: len(lines)]
+    except ImportError:
+        raise
     except Exception:  # IPython gives up on some broken text, which recovery still reads
         return lines
+
+
+def _without_magic(line: str) -> str:
+    return line.removesuffix(line.lstrip()) + "pass" if _MAGIC_LINE.match(line) else line
