@@ -89,14 +89,17 @@ def answers_not_run(
     cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]
 ) -> list[Doubt]:
     """Answers in cells whose code is not run, such as Markdown, unless they are elsewhere too."""
-    return [
-        Doubt(f"cell {version.number} holds `{name}`, but {why}.", (name,))
-        for name, versions in _versions(cells, graded, stubs).items()
-        if name in graded
-        for run in [{each.body for each in versions if not _why_not_run(each.cell)}]
-        for version in versions
-        if (why := _why_not_run(version.cell)) and version.body not in run
-    ]
+    doubts = []
+    for name, versions in _versions(cells, graded, stubs).items():
+        if name not in graded:
+            continue
+        run = {each.body for each in versions if not _why_not_run(each.cell)}
+        doubts += [
+            Doubt(f"cell {version.number} holds `{name}`, but {why}.", (name,))
+            for version in versions
+            if (why := _why_not_run(version.cell)) and version.body not in run
+        ]
+    return doubts
 
 
 def stale_copies(cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]) -> list[Doubt]:

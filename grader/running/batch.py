@@ -40,7 +40,8 @@ def grade_all(
 
     def marker_for(suite: Suite) -> Marker:
         # Read once, and not in each fork.
-        _ = suite.reference, assignment.data, assignment.graded_names, assignment.revision
+        _ = suite.reference, assignment.data, assignment.revision
+        _ = assignment.graded_names, assignment.constants
         return Marker(suite, list(load_mistakes(suite)), machine.route, detail)
 
     def proof(afresh: Callable[[Experiment], Any]) -> Plan:

@@ -68,14 +68,13 @@ class Marker:
         self.assignment = suite.assignment
 
     def judge(
-        self, work: Work, launcher: Launcher, versions: list[Version], forbid: bool = True
+        self, work: Work, launcher: Launcher, versions: list[Version]
     ) -> tuple[dict[str, Finding], Session]:
         session = Session(launcher, self.assignment, work)
         try:
             session.open()
-            return Judge(self.suite, versions, session, forbid, self.detail).judge(
-                session.end_public
-            ), session
+            judge = Judge(self.suite, versions, session, detail=self.detail)
+            return judge.judge(session.end_public), session
         finally:
             session.close()
 

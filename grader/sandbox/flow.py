@@ -1,7 +1,7 @@
 """Which top-level statements an answer may depend on, as far as can be told without running them.
 
-It errs towards "may". Its verdicts choose what to run once time is short, and what a person is
-asked to look at; they never give or take a mark.
+It errs towards "may". It chooses what runs once time is short, when an export's main guard runs,
+which values are put back, and what a person is asked to look at.
 """
 
 import ast

@@ -2,9 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from traceback import walk_tb
-from types import FrameType
+from collections.abc import Callable, Sequence
+from traceback import walk_stack, walk_tb
 from typing import Any
 
 import numpy as np
@@ -50,9 +49,9 @@ class Notes:
 
         While a library is imported it tries things that it can do without, and those do not count.
         """
-        for frame in _callers(sys._getframe(1)):
+        for frame, line in walk_stack(sys._getframe(1)):
             if source := self.sources.get(frame.f_code.co_filename):
-                return self.doubt(cite(source, frame.f_lineno, what))
+                return self.doubt(cite(source, line, what))
             if frame.f_code.co_name == "<module>":
                 return None
         return self.doubt(f"A thread of this file {what}")
@@ -72,12 +71,12 @@ class Notes:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
         """Python asks this last, so the package is missing, even if the student's code hides it."""
-        for frame in _callers(sys._getframe(1)):
+        for frame, line in walk_stack(sys._getframe(1)):
             if frame.f_code.co_name == "_handle_fromlist":
                 return  # `from numpy import typo`: the package is there
             if not str(frame.f_globals.get("__name__")).startswith(_IMPORT_MACHINERY):
                 if source := self.sources.get(frame.f_code.co_filename):
-                    self.doubt(cite(source, frame.f_lineno, f"{_needs(name)}."))
+                    self.doubt(cite(source, line, f"{_needs(name)}."))
                 return
 
 
@@ -115,9 +114,3 @@ def _depends_on_the_machine(error: BaseException) -> bool:
         # NumPy adds and drops names from one version to the next.
         return any(frame.f_globals is vars(np) for frame, _ in walk_tb(error.__traceback__))
     return isinstance(error, OSError | ImportError)
-
-
-def _callers(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
