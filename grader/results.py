@@ -107,6 +107,7 @@ class Override(Struct, frozen=True, omit_defaults=True):
     submitted: str = ""
     file: str = ""
     roster_id: str = ""
+    upload: str = ""
 
 
 class Basis(Struct, frozen=True):

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from grader.errors import InputError
 from grader.finding.submission import IdKind, Submission
@@ -75,6 +75,13 @@ def match(
         [row for row in book.rows if row not in present and not row.is_test],
         [rows[s.student] for s in submissions if _lost_zeros(s, rows.get(s.student))],
     )
+
+
+def with_roster(submission: Submission, book: Gradebook, matching: Matching) -> Submission:
+    """The submission with what the gradebook adds to the download's account of it."""
+    if (row := matching.rows.get(submission.student)) is None:
+        return submission
+    return replace(submission, name=row.name or submission.name, time=submission.time or row.time)
 
 
 def _settled(book: Gradebook, students: set[str], roster_ids: Mapping[str, str]) -> dict[Row, str]:

@@ -22,6 +22,7 @@ class Row:
     is_test: bool = False
     is_locked: bool = False
     is_draft: bool = False
+    group: str = ""
 
     @property
     def ids(self) -> tuple[tuple[IdKind, str], ...]:

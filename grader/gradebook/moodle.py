@@ -13,6 +13,7 @@ from grader.text import clip
 _IDENTIFIER = ("Identifier", "ID", "Identifiant", "Identificador")
 _NAME = ("Full name", "Vollständiger Name", "Nom complet", "Nombre completo")
 _STATUS = ("Status", "Statut", "Estado")
+_GROUP = ("Group", "Gruppe", "Groupe", "Grupo")
 _GRADE = ("Grade", "Bewertung", "Note", "Calificación")
 _MAXIMUM = ("Maximum grade", "Bestwertung", "Note maximale", "Calificación máxima")
 _SCALE = ("Scale", "Skala", "Barème", "Escala")
@@ -72,9 +73,9 @@ def _time(text: str) -> datetime | None:
 
 
 def _read(table: Table) -> Layout:
-    identifier, name, status, changeable, submitted, maximum = (
+    identifier, name, status, group, changeable, submitted, maximum = (
         table.find(*names)
-        for names in (_IDENTIFIER, _NAME, _STATUS, _CHANGEABLE, _SUBMITTED, _MAXIMUM)
+        for names in (_IDENTIFIER, _NAME, _STATUS, _GROUP, _CHANGEABLE, _SUBMITTED, _MAXIMUM)
     )
     id_columns = {kind: table.find(*names) for kind, names in _IDS.items()}
     rows, obstacles = [], []
@@ -96,6 +97,7 @@ def _read(table: Table) -> Layout:
             is_draft=plain(record[status]).startswith(
                 ("draft", "entwurf", "brouillon", "borrador")
             ),
+            group=record[group],
         )
         rows.append(row)
 

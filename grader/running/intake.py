@@ -8,7 +8,7 @@ from grader.course.assignment import Assignment
 from grader.errors import InputError
 from grader.finding.download import read_download
 from grader.gradebook.book import Gradebook, read_gradebook
-from grader.gradebook.matching import Matching, match
+from grader.gradebook.matching import Matching, match, with_roster
 from grader.gradebook.overrides import read_overrides
 from grader.reporting.store import Store
 from grader.results import Notice, Override
@@ -74,11 +74,7 @@ def take_in(assignment: Assignment, job: Job, scratch: Path, store: Store | None
             s: each.roster_id for s, given in overrides.items() for each in given if each.roster_id
         }
         matching = match(book, list(present.values()), typed)
-        for student, row in matching.rows.items():
-            found = present[student]
-            present[student] = replace(
-                found, name=row.name or found.name, time=found.time or row.time
-            )
+        present.update({s: with_roster(each, book, matching) for s, each in present.items()})
     # The rarest reasons first: a receipt for each student must not bury one stray file.
     usual = Counter(why for _, why in download.unused)
     unused = tuple(
