@@ -116,6 +116,7 @@ class Basis(Struct, frozen=True):
     submission: str = ""
     suite: str = ""
     engine: str = ""
+    packages: str = ""
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -131,6 +132,7 @@ class Result(Struct, frozen=True, kw_only=True):
     title: str
     revision: str = ""
     file: str = ""
+    upload: str = ""
     notes: tuple[str, ...] = ()
     problem: str = ""
     confinement: str = ""

@@ -56,7 +56,7 @@ class Course:
         return {
             path: path.read_bytes()
             for path in self.out.rglob("*")
-            if path.is_file() and path.parent.name != ".grader"
+            if path.is_file() and ".grader" not in path.parts
         }
 
 
@@ -112,13 +112,13 @@ def test_one_hang_in_a_class_of_300(course):
     assert "Graded 150 of 300, about" in graded.run.stderr
 
 
-def test_a_broken_suite_exports_no_grade_and_loses_none(course):
+def test_a_broken_suite_leaves_the_marks_and_reports_as_they_were(course):
     course.hand_in(downloads.canvas({1: CORRECT}))
-    course.grade()
-    suite = course.hidden.read_text()
+    course.grade(export=gradebooks.canvas([1]))
+    suite, before = course.hidden.read_text(), course.files()
     course.hidden.write_text(suite + "oops")
-    assert course.grade(export=gradebooks.canvas({1: "12"}), status=1)["4001"]["score"] is None
-    assert course.gradebook() == {"student1": "12"}
+    said = course.grade(export=gradebooks.canvas({1: "12"}), status=1).run.stderr
+    assert ("oops" in said, "as they were" in said, course.files() == before) == (True,) * 3
     course.hidden.write_text(suite)
     graded = course.grade()
     assert ("0 to grade" in graded.run.stdout, graded["4001"]["score"]) == (True, 100)
@@ -247,7 +247,9 @@ def test_a_fixed_test_shows_whose_marks_moved_and_can_be_undone(course):
     assert list(course.gradebook().values()) == ["97.00", "98.80", "100.00"]
     assert "--replace-marks" in said
     assert "4002: 98.8 -> 100" in grader("undo", course.out).stdout
+    del before[course.out / "gradebook.csv"]
     assert before.items() <= course.files().items()
+    assert list(course.gradebook().values()) == ["97.00", "100.00", "100.00"]
     assert not (course.out / "changes.csv").exists()
     course.grade("--replace-marks", export=imported)
     assert course.gradebook()["student1"] == "100.00"

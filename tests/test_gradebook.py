@@ -1,7 +1,6 @@
 """From a gradebook export to a file that imports, with nothing else changed."""
 
 import csv
-import json
 import unicodedata
 from datetime import datetime
 from pathlib import Path
@@ -21,6 +20,7 @@ from grader.gradebook import table
 from grader.gradebook.book import read_gradebook
 from grader.gradebook.filling import fill
 from grader.gradebook.matching import find_row, match
+from grader.gradebook.ownership import Sheets, after_export, row_key, same_mark
 
 ASSIGNMENT = Assignment("linear_regression", Config(TITLE, {"mse": Question(100)}), Path(), None)
 each_system = pytest.mark.parametrize("build", BUILDERS.values())
@@ -41,11 +41,12 @@ def handed_in(student, name="", **ids):
     return Submission(student, (), name, tuple((IdKind(kind), v) for kind, v in ids.items()))
 
 
-def filled(book, scores, written=None, replace=False):
+def filled(book, scores, own=(), replace=False):
     """`scores` is by each person's number."""
     scores = {str(number): score for number, score in scores.items()}
     work = [handed_in(n, username=f"student{n}", email=f"student{n}@example.edu") for n in scores]
-    return fill(book, match(book, work, {}), scores, 100, written or {}, replace)
+    to_replace = set(map(row_key, book.rows)) if replace else ()
+    return fill(book, match(book, work, {}), scores, 100, own, to_replace)
 
 
 def notice(result, words):
@@ -73,22 +74,83 @@ def test_only_the_target_cells_change(read, build):
     assert "roster_id" in notice(result, "Not matched to the roster").items[0]
 
 
+class Term:
+    """One column through several exports and runs. Marks are given for students 1, 2, ..."""
+
+    def __init__(self, read, build):
+        self.read, self.build, self.sheets, self.exports = read, build, Sheets(), 0
+
+    def export(self, *cells):
+        self.book, self.exports = self.read(self.build(dict(enumerate(cells, 1)))), self.exports + 1
+        self.sheets, self.typed_back = after_export(self.sheets, self.book, str(self.exports))
+        return self
+
+    def run(self, *scores, replace=False):
+        result = filled(self.book, dict(enumerate(scores, 1)), self.sheets.own, replace)
+        self.sheets.offer(result.written)
+        return list(marks(result.content).values())
+
+
 @each_system
 def test_a_regrade_changes_only_the_graders_own_marks(read, build):
-    first = filled(read(build([1, 2, 3])), {1: 80, 2: 70, 3: 60})
-    second = filled(read(build([1, 2, 3])), {1: 81, 2: 71, 3: 61}, first.written)
-    written = json.loads(json.dumps(second.written))
+    term = Term(read, build)
+    term.export("", "", "", "").run(80, 70, 60, 50)
+    term.run(81, 71, 61, 51)
     # The first file was imported. Then Two's mark was changed by hand, to the one that One has.
-    book, scores = read(build({1: "80.00000", 2: "80", 3: "EX"})), dict.fromkeys([1, 2, 3], 90)
-    assert list(marks(filled(book, scores, written).content).values()) == ["90.00", "80", "EX"]
-    replaced = filled(book, scores, written, replace=True)
-    assert list(marks(replaced.content).values()) == ["90.00", "90.00", "EX"]
-    assert written == second.written
+    term.export("80.00000", "80", "EX", "50")
+    assert term.run(90, 90, 90, 90) == ["90.00", "80", "EX", "90.00"]
+    assert term.run(90, 90, 90, 90, replace=True) == ["90.00", "90.00", "EX", "90.00"]
 
 
-def test_a_mark_is_the_graders_in_one_column_only(read):
-    written = filled(read(canvas([1])), {1: 8.5}).written
-    assert notice(filled(read(canvas([1]), "Quiz 1"), {1: 10}, written), "--replace-marks")
+def test_a_number_that_was_offered_and_never_imported_is_a_persons(read):
+    term = Term(read, canvas)
+    term.export("", "", "").run(80, 70, 60)
+    assert term.export("80", "", "").run(75, 70, 60) == ["80", "70.00", "60.00"]
+
+
+def test_an_earlier_mark_of_the_graders_that_is_typed_back_is_a_persons(read):
+    term = Term(read, canvas)
+    term.export("", "", "").run(80, 70, 60)
+    term.export("80", "70", "60").run(75, 65, 55)
+    assert term.export("80", "65", "55").run(74, 64, 54) == ["80", "64.00", "54.00"]
+    assert term.typed_back == {"4001"}
+
+
+def test_a_persons_mark_stays_theirs_when_the_grader_comes_to_agree(read):
+    term = Term(read, canvas)
+    term.export("95", "").run(80, 70)
+    term.export("95", "70").run(95, 70)
+    assert term.export("95", "70").run(90, 60) == ["95", "60.00"]
+
+
+def test_a_regrade_that_was_not_imported_leaves_the_marks_the_graders(read):
+    term = Term(read, canvas)
+    term.export("", "", "").run(80, 70, 60)
+    term.export("80", "70", "60").run(75, 65, 60)
+    assert term.export("80", "70", "60").run(75, 65, 50) == ["75.00", "65.00", "50.00"]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["run", "import", "type"]), st.integers(0, 3), st.integers(0, 9))
+    )
+)
+def test_an_imported_class_is_regraded_and_a_typed_mark_is_not(read, steps):
+    """The TA exports before each run. Only the first student's mark is ever typed."""
+    term, cells, offer, is_typed = Term(read, canvas), [""] * 4, None, False
+    known = []
+    for number, (step, mark, shift) in enumerate(steps[:12]):
+        if step == "run":
+            # No two runs give the others the same marks, so an import always shows.
+            scores = [mark, *[10 * number + shift] * 3]
+            offer = term.export(*cells).run(*scores)
+            assert [float(cell) for cell in offer[1:]] == scores[1:]
+            assert not is_typed or offer[0] == cells[0]
+        elif step == "import" and offer:
+            # To type what a cell is known to hold leaves no trace.
+            cells, offer, known = offer, None, [cells[0], offer[0]]
+        elif step == "type" and not any(same_mark(str(mark), each) for each in known):
+            cells, offer, is_typed = [str(mark), *cells[1:]], None, True
 
 
 def test_a_mark_behind_needs_grading_is_kept(read):
@@ -129,7 +191,7 @@ def test_the_dialect_survives(read, notes, delimiter, ending, encoding, quoting,
 
     book = read(export(""))
     matching = match(book, [handed_in(row.key) for row in book.rows], {})
-    result = fill(book, matching, dict.fromkeys(matching.rows, 86), 100, {}, False)
+    result = fill(book, matching, dict.fromkeys(matching.rows, 86), 100)
     assert result.content == export(f"21{mark}50")
 
 
@@ -318,7 +380,7 @@ def test_a_moodle_group_is_not_the_participant_with_its_number(read):
 def test_a_username_that_lost_its_zeros_is_pointed_out(read):
     book = read(blackboard([person(1, username="42")]))
     matching = match(book, [handed_in("0042", username="0042")], {})
-    assert notice(fill(book, matching, {"0042": 1}, 100, {}, False), "leading zeros")
+    assert notice(fill(book, matching, {"0042": 1}, 100), "leading zeros")
 
 
 def test_no_match_at_all(read):

@@ -1,6 +1,5 @@
 """Commands for whoever grades the class."""
 
-from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -49,10 +48,14 @@ _WRITTEN = {
     "--replace-marks", is_flag=True, help="Replace gradebook marks that somebody else entered."
 )
 @click.option(
+    "--replace-class", is_flag=True, help="Take a download that lacks over half of DIR's students."
+)
+@click.option(
     "--overrides",
     type=options.PATH,
+    multiple=True,
     metavar="FILE",
-    help="Marks and extensions, besides DIR/overrides.csv.",
+    help="Marks and extensions, besides DIR/overrides.csv. Each file named is remembered.",
 )
 @click.option(
     "--reveal/--no-reveal",
@@ -70,7 +73,8 @@ def grade(name: str, course: Path, jobs: int | None, unconfined: bool, **asked: 
     from grader.cli.progress import progress
     from grader.confining.routes import route_hiding
     from grader.course.assignment import load_assignment
-    from grader.reporting.folder import OutputFolder, is_ours, open_store, refuse_if_foreign
+    from grader.course.privacy import refuse_if_public
+    from grader.records.store import open_store
     from grader.reporting.summary import summarise
     from grader.results import Status
     from grader.running.intake import Job, take_in
@@ -78,20 +82,19 @@ def grade(name: str, course: Path, jobs: int | None, unconfined: bool, **asked: 
     from grader.running.whole_class import ClassRun
 
     assignment, job = load_assignment(course, name), Job(**asked)
+    # The template is public anyway, and grading it is a fair first try.
+    work = None if job.path.resolve() == assignment.template.resolve() else job.path
+    refuse_if_public(assignment, [work, job.out, job.gradebook, *job.overrides])
     route = route_hiding([assignment.reference, job.path, job.out], unconfined)
-    refuse_if_foreign(job.out)
-    with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="grader-")))
-        store = stack.enter_context(closing(open_store(job.out))) if is_ours(job.out) else None
-        intake = take_in(assignment, job, scratch, store)
-        store = store or stack.enter_context(closing(open_store(job.out)))
-        run = ClassRun(assignment, job, intake, OutputFolder(job.out, store), route)
+    with tempfile.TemporaryDirectory(prefix="grader-") as scratch, open_store(job.out) as store:
+        intake = take_in(assignment, job, Path(scratch), store)
+        run = ClassRun(assignment, intake, store, route, job.fresh)
         unchanged = len(intake.roll.present) - len(run.pending)
         found = f"{intake.system}: {len(run.pending)} to grade"
         click.echo(found + f", {unchanged} unchanged" * bool(unchanged))
         try:
             with progress(len(run.pending)) as advance:
-                run.grade(jobs or default_jobs(), advance)
+                run.grade(jobs or default_jobs(), advance, Path(scratch))
         except KeyboardInterrupt:
             run.stop_early()
             click.echo(
@@ -167,23 +170,13 @@ def explain(
 @click.command()
 @click.argument("out", type=options.PATH, metavar="DIR")
 def undo(out: Path) -> None:
-    """Put back the marks and reports that the last regrade of DIR replaced."""
-    from grader.reporting import history
-    from grader.reporting.folder import CLASS_FILES, change_of, is_ours, open_store
-    from grader.reporting.summary import in_words
+    """Put back the marks and reports from before the last run that changed a mark in DIR."""
+    from grader.records.store import is_ours, open_store
+    from grader.reporting.summary import summarise_undo
+    from grader.running.undoing import undo
 
     if not is_ours(out):
         raise InputError(f"{out}: `grader grade` did not write this folder.")
-    with closing(open_store(out)) as store:
-        undone = history.undo(out, CLASS_FILES)
-        store.note("run", "")
-    moved = [
-        change_of(path.read_bytes(), (out / "results" / path.name).read_bytes())
-        for path in sorted(undone.glob("results/*"))
-    ]
-    for change in filter(None, moved):
-        click.echo(in_words(change).partition(" (")[0])
-    click.echo(
-        f"Put back {sum(map(bool, moved))} marks. What they replace is in {undone}.\n"
-        "Take back the change to the suite or the overrides too, or the next run makes it again."
-    )
+    with open_store(out) as store:
+        undone = undo(store)
+    summarise_undo(undone.changes, undone.notices, undone.kept_in)

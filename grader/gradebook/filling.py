@@ -1,6 +1,5 @@
 """Puts the marks into the gradebook's column, and says what it left alone."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -9,17 +8,14 @@ from itertools import chain
 from grader.errors import InputError
 from grader.gradebook.importing import importable
 from grader.gradebook.matching import Matching
-from grader.gradebook.model import Gradebook, Row, loose_id
+from grader.gradebook.model import Gradebook, Row
 from grader.gradebook.numbers import decimal_mark, readings
+from grader.gradebook.ownership import mark_in, row_key, same_mark
 from grader.gradebook.table import plain
 from grader.results import Notice
 from grader.text import clip
 
-# Any other word may be somebody's mark, such as "B+" or "complete".
-_NO_MARK = {"", "needs grading", "needs marking", "in progress", "not graded", "ungraded"}
 _EXCUSED = {"ex", "excused", "exempt", "exempted", "n a"}
-# Blackboard shows the mark so far like this when a further attempt waits.
-_WAITING = re.compile(r"(?:needs grading|needs marking|in progress) ?\((.*)\)", re.I)
 
 
 class _Listed(Enum):
@@ -38,10 +34,10 @@ class _Listed(Enum):
 
 @dataclass(frozen=True)
 class Filled:
-    """`written` maps "column/row" to every value that the grader ever put in that cell."""
+    """`written` has the new value of each cell that was changed, by `row_key`."""
 
     content: bytes
-    written: dict[str, list[str]]
+    written: dict[str, str]
     notices: list[Notice]
 
 
@@ -50,14 +46,13 @@ def fill(
     matching: Matching,
     scores: Mapping[str, float | None],
     max_score: float,
-    written: dict[str, list[str]],
-    replace: bool,
-    replace_for: Collection[str] = (),
+    own: Collection[str] = (),
+    to_replace: Collection[str] = (),
 ) -> Filled:
-    """A cell is the grader's to change if it holds no mark, or one that `written` has for it."""
+    """A cell may be changed if it has no mark, or if its `row_key` is in `own` or `to_replace`."""
     if max_score <= 0:
         raise InputError("The assignment has no points to put in a gradebook. Give it some.")
-    written = dict(written)
+    written: dict[str, str] = {}
     listed: dict[_Listed, list[str]] = {kind: [] for kind in _Listed}
     values: dict[int, str] = {}
     mark, already = _decimal_mark(book), 0
@@ -75,19 +70,18 @@ def fill(
         if float(value) in readings(cell):
             already += 1
             continue
-        key = f"{book.column.key}/{loose_id(row.key)}"
-        ours = written.get(key, [])
+        key, theirs = row_key(row), mark_in(book, row)
         both = f"{row.label}: {cell or 'nothing'} in the gradebook, {value} from the grader"
         if row.is_locked:
             listed[_Listed.LOCKED].append(both)
             continue
-        if not _is_free(cell, [*ours, value]):
-            asked = replace or student in replace_for
+        if theirs and key not in own and not same_mark(theirs, value):
+            asked = key in to_replace
             listed[_Listed.REPLACED if asked else _Listed.KEPT].append(both)
             if not asked:
                 continue
         values[row.record.line] = value.replace(".", mark)
-        written[key] = ours if value in ours else [*ours, value]
+        written[key] = value
 
     for row in matching.absent:
         cell = row.record[book.column.index]
@@ -108,13 +102,6 @@ def fill(
 
 def _is_excused(book: Gradebook, row: Row) -> bool:
     return plain(row.record[book.column.index]) in _EXCUSED
-
-
-def _is_free(cell: str, ours: list[str]) -> bool:
-    if waiting := _WAITING.fullmatch(cell):
-        cell = waiting[1]
-    # As numbers, because the LMS exports 21.50 again as 21.5 or 21,50000.
-    return plain(cell) in _NO_MARK or any(a in readings(cell) for v in ours for a in readings(v))
 
 
 def _decimal_mark(book: Gradebook) -> str:

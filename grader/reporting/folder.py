@@ -1,127 +1,134 @@
-"""The folder that `grade` writes. It replaces only its own files, and keeps what it replaces."""
+"""One run's reports, on their way into the output folder.
 
-import hashlib
-import re
+A regrade's reports replace the earlier ones all together, so the folder never shows two versions
+of a suite. Only the grader's own files are replaced, and what they replace is kept.
+"""
+
+import io
+import zipfile
 import zlib
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
-from grader.errors import InputError
-from grader.files import DRAFTS, as_bytes, write_atomically
-from grader.reporting import history
+from grader.files import as_bytes, read_if_there, write_atomically
+from grader.records.history import Update
+from grader.records.store import (
+    CLASS_FILES,
+    EACH,
+    Store,
+    as_result,
+    file_stem,
+    files_of,
+    results_in,
+)
+from grader.records.uploads import CLASS_LIST, ClassList
 from grader.reporting.pages import feedback_page, staff_page
-from grader.reporting.store import Store
 from grader.results import Change, Result
 from grader.scoring.changes import change_between
 
-_EACH = {"code": ".py", "feedback": ".html", "staff": ".html", "results": ".json"}
-CLASS_FILES = ("grades.csv", "index.html", "gradebook.csv", "feedback.zip", "changes.csv")
-_STORE = ".grader/store.sqlite"
-
-
-def file_stem(student: str) -> str:
-    """The id itself where every file system takes it; else as much of it, kept unique."""
-    stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]|^\.', "_", student).encode()[:150].decode(errors="ignore")
-    return stem if stem == student else f"{stem}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
-
-
-def is_ours(path: Path) -> bool:
-    return (path / _STORE).parent.is_dir()
-
-
-def open_store(path: Path) -> Store:
-    (path / _STORE).parent.mkdir(parents=True, exist_ok=True)
-    return Store(path / _STORE)
-
-
-def refuse_if_foreign(path: Path) -> None:
-    for name in () if is_ours(path) else (*CLASS_FILES, *_EACH, "history"):
-        if (taken := path / name).is_file() or any(taken.glob("*")):
-            raise InputError(f"{taken}: the grader did not write this. Choose another --out.")
-
 
 class OutputFolder:
-    def __init__(self, path: Path, store: Store) -> None:
-        self.path, self.store = path.absolute(), store
-        self.changes: list[Change] = []
-        for name in _EACH:
-            (path / name).mkdir(exist_ok=True)
-        # What a killed run was in the middle of writing.
-        for draft in [each for name in ("", *_EACH) for each in (path / name).glob(DRAFTS)]:
-            draft.unlink()
-        # It stays open until a run ends, so a resumed run reports all its changes.
-        run = store.recall("run", str, "") or history.next_run(self.path)
-        store.note("run", run)
-        self.history = self.path / "history" / run
+    """With no earlier marks to mix with (`is_new`), a student's files appear as they are made."""
 
-    def name(self, kind: str, student: str) -> str:
-        return f"{kind}/{file_stem(student)}{_EACH[kind]}"
+    def __init__(self, store: Store, history_suffix: str = "") -> None:
+        self.store, self.path = store, store.path
+        self.changes: list[Change] = []
+        self.is_new = next(results_in(self.path), None) is None
+        self.update = Update(self.path, history_suffix)
+        self._has_changed = False
+        for name in EACH:
+            (self.path / name).mkdir(exist_ok=True)
+
+    def earlier(self, student: str) -> Result | None:
+        return as_result(read_if_there(self.path / files_of(student)["results"]))
 
     def add(self, result: Result, code: bytes) -> None:
-        names = {kind: self.name(kind, result.student) for kind in _EACH}
-        content, present = (
-            msgspec.json.format(msgspec.json.encode(result)),
-            self._read(names["results"]),
-        )
-        earlier = self._read(f"history/{self.history.name}/{names['results']}") or present
-        if earlier and earlier != content and (change := change_of(earlier, content)):
-            self.changes.append(change)
-        if present and present != content:
-            self._set_aside(*names.values())
-        if present == content and all(
-            (self.path / n).exists() for k, n in names.items() if code or k != "code"
-        ):
+        names, content = files_of(result.student), msgspec.json.format(msgspec.json.encode(result))
+        if not code:
+            self.update.plan.removed.append(names.pop("code"))
+        present = read_if_there(self.path / names["results"])
+        if present == content and all((self.path / name).exists() for name in names.values()):
             return
-        if code:
-            write_atomically(self.path / names["code"], code)
-        elif present:
-            (self.path / names["code"]).unlink(missing_ok=True)
-        write_atomically(self.path / names["feedback"], feedback_page(result))
-        write_atomically(
-            self.path / names["staff"], staff_page(result, code, file_stem(result.student))
-        )
-        # Last, since an unchanged result is taken to mean that its pages are up to date.
-        write_atomically(self.path / names["results"], content)
+        if present != content:
+            self._set_aside(result.student, as_result(present), result)
+        made: dict[str, str | bytes] = {
+            "code": code,
+            "feedback": feedback_page(result),
+            "staff": staff_page(result, code, file_stem(result.student)),
+            "results": content,
+        }
+        for kind, name in names.items():
+            if self.is_new and not present:
+                write_atomically(self.path / name, made[kind])
+            else:
+                self.update.write(name, made[kind])
 
-    def retire(self, student: str) -> None:
-        for name in (self.name(kind, student) for kind in _EACH):
-            self._set_aside(name)
-            (self.path / name).unlink(missing_ok=True)
+    def restore(self, result: Result, files: Mapping[str, bytes]) -> None:
+        """Put back a student's files as they were, by their names. An empty one was not there."""
+        self._set_aside(result.student, self.earlier(result.student), result)
+        for name, content in files.items():
+            if content:
+                self.update.write(name, content)
+            else:
+                self.update.plan.removed.append(name)
 
-    def finish(self, files: dict[str, str | bytes]) -> None:
+    def retire_all_but(self, students: Collection[str]) -> list[Result]:
+        """Returns the results that leave the folder."""
+        stems = set(map(file_stem, students))
+        others = (path for path in self.path.glob("results/*.json") if path.stem not in stems)
+        gone = [
+            result
+            for path in sorted(others)
+            if (result := as_result(read_if_there(path))) and file_stem(result.student) == path.stem
+        ]
+        for result in gone:
+            self._set_aside(result.student, result, None)
+            self.update.plan.removed += files_of(result.student).values()
+        return gone
+
+    def _set_aside(self, student: str, before: Result | None, after: Result | None) -> None:
+        if not self.is_new or (self.path / files_of(student)["results"]).exists():
+            self._has_changed = True
+            self.update.plan.set_aside.update(files_of(student).values())
+        if before and after and (change := change_between(before, after)):
+            self.changes.append(change)
+
+    def feedback_zip(self, names: Iterable[tuple[str, str]]) -> bytes:
+        """Of each student's page as it will be, under the name that is paired with them."""
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+            for student, name in names:
+                archive.write(self.update.newest(files_of(student)["feedback"]), name)
+        return buffer.getvalue()
+
+    def begin(self, class_list: ClassList) -> None:
+        """A first run's students are in the class from the start, even if it is then stopped."""
+        if self.is_new:
+            write_atomically(self.path / CLASS_LIST, self.store.uploads.encode(class_list))
+
+    def finish(self, files: Mapping[str, str | bytes], class_list: ClassList) -> None:
         """Write the whole class's files. One that somebody else wrote or edited is never lost."""
-        ours = self.store.recall("checksums", set[int], set())
-        present = {name: zlib.crc32(data) for name in CLASS_FILES if (data := self._read(name))}
-        regraded = self.history.exists()
-        for name, checksum in present.items():
+        plan, ours = self.update.plan, self.store.decisions.recall("checksums", set[int], set())
+        for name in CLASS_FILES:
+            if not (present := read_if_there(self.path / name)):
+                continue
+            is_ours = zlib.crc32(present) in ours
             if name in files:
-                if regraded or checksum not in ours:
-                    self._set_aside(name)
-            elif checksum in ours:
+                is_kept = self._has_changed or not is_ours
+            else:
                 # Yesterday's gradebook.csv must not be taken for today's.
-                if regraded or name != "changes.csv":
-                    self._set_aside(name)
-                (self.path / name).unlink()
+                plan.removed += [name] if is_ours else []
+                is_kept = self._has_changed or name != "changes.csv"
+            if is_kept:
+                plan.set_aside.add(name)
+        if self._has_changed:
+            plan.set_aside.add(CLASS_LIST)
         contents = {name: as_bytes(content) for name, content in files.items()}
-        self.store.note("checksums", ours | set(map(zlib.crc32, contents.values())))
-        for name, content in contents.items():
-            write_atomically(self.path / name, content)
-        self.store.note("run", "")
-
-    def _set_aside(self, *names: str) -> None:
-        for name in names:
-            history.set_aside(self.path / name, self.history / name)
-
-    def _read(self, name: str) -> bytes:
-        try:
-            return (self.path / name).read_bytes()
-        except FileNotFoundError:
-            return b""
-
-
-def change_of(before: bytes, after: bytes) -> Change | None:
-    try:
-        return change_between(*(msgspec.json.decode(each, type=Result) for each in (before, after)))
-    except msgspec.DecodeError:
-        return None  # edited by hand; it is kept in the history all the same
+        self.store.decisions.note("checksums", ours | set(map(zlib.crc32, contents.values())))
+        for name, content in {
+            **contents,
+            CLASS_LIST: self.store.uploads.encode(class_list),
+        }.items():
+            self.update.write(name, content)
+        self.update.commit()

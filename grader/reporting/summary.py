@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import mean, median
 
 from rich import box
@@ -99,14 +100,36 @@ def summarise(
         if line.attention:
             by_reason[line.attention].append(f"{student} {clip(line.name, 40)}".strip())
     people = tuple(f"{_some(students)}: {reason}" for reason, students in by_reason.items())
-    moved = tuple(map(in_words, changes))
+    moved = tuple(f"{_moves(change)} ({change.why})" for change in changes)
     listed = [
         *[Notice(f"Marks moved for {len(moved)} (all are in changes.csv)", moved, False)]
         * bool(moved),
         *notices,
         *[Notice("Need a person", people)] * bool(people),
     ]
-    for notice in sorted(listed, key=lambda notice: notice.needs_action):
+    _print_notices(out, listed)
+    total = f"Graded {len(scores)} of {len(lines)}."
+    if scores:
+        total += f" Mean {mean(scores):.1f}, median {median(scores):g}, out of {points:g}."
+    total += f" Zeros: {scores.count(0)}." * (0 in scores)
+    out.print(total, style="bold", soft_wrap=True)
+
+
+def summarise_undo(changes: Sequence[Change], notices: Sequence[Notice], kept_in: Path) -> None:
+    out = console()
+    for change in changes:
+        out.print(clip(_moves(change), 700), soft_wrap=True)
+    _print_notices(out, notices)
+    out.print(
+        f"Put back {len(changes)} mark{'' if len(changes) == 1 else 's'}. What they replace is in "
+        f"{kept_in}.\nOverrides and added files are kept. Take back the change itself too, or "
+        "the next run makes it again.",
+        soft_wrap=True,
+    )
+
+
+def _print_notices(out: Console, notices: Sequence[Notice]) -> None:
+    for notice in sorted(notices, key=lambda notice: notice.needs_action):
         out.print(
             clip(notice.heading),
             style="bold yellow" if notice.needs_action else "bold",
@@ -119,20 +142,15 @@ def summarise(
         ]:
             out.print(f"  {clip(item, 700)}", soft_wrap=True)
         out.print()
-    total = f"Graded {len(scores)} of {len(lines)}."
-    if scores:
-        total += f" Mean {mean(scores):.1f}, median {median(scores):g}, out of {points:g}."
-    total += f" Zeros: {scores.count(0)}." * (0 in scores)
-    out.print(total, style="bold", soft_wrap=True)
 
 
 def _some(students: list[str]) -> str:
     return ", ".join(students[:5]) + f" and {len(students) - 5} more" * (len(students) > 5)
 
 
-def in_words(change: Change) -> str:
+def _moves(change: Change) -> str:
     def move(before: float | None, after: float | None) -> str:
         return " -> ".join("none" if mark is None else f"{mark:g}" for mark in (before, after))
 
     questions = "".join(f", {name} {move(*marks)}" for name, *marks in change.questions)
-    return f"{change.student}: {move(change.before, change.after)}{questions} ({change.why})"
+    return f"{change.student}: {move(change.before, change.after)}{questions}"

@@ -1,10 +1,20 @@
-"""`grades.csv` and `changes.csv`."""
+"""`grades.csv`, `changes.csv` and the list of decisions."""
 
 import csv
 import io
 from collections.abc import Iterable, Sequence
 
 from grader.course.config import Config
+from grader.finding.fingerprint import upload_id
+from grader.records.decisions import (
+    Decision,
+    FileAdded,
+    MarkReplaced,
+    Overridden,
+    OverridesNamed,
+    What,
+)
+from grader.reporting.staff import override_words
 from grader.results import Change, Result
 
 
@@ -41,3 +51,25 @@ def changes_table(changes: Iterable[Change]) -> str:
         for name, before, after in [("total", change.before, change.after), *change.questions]
     ]
     return _lines([["student", "question", "before", "after", "why"], *rows])
+
+
+def decisions_table(decisions: Iterable[Decision[What]]) -> str:
+    rows = [["when", "who", "student", "upload", "decision", "reason", "ended", "ended_by"]]
+    for each in decisions:
+        upload, made = upload_id(each.upload) if each.upload else "", [each.made_at, each.made_by]
+        rows.append([*made, each.student, upload, *_words(each.what), each.ended_at, each.ended_by])
+    return _lines([*map(as_text_cell, row)] for row in rows)
+
+
+def _words(what: What) -> tuple[str, str]:
+    """What was decided, and the reason if one was given."""
+    match what:
+        case Overridden(override, _):
+            return override_words(override), override.reason
+        case FileAdded(file):
+            return f"grade {file}", ""
+        case OverridesNamed(path):
+            return f"read overrides from {path}", ""
+        case MarkReplaced(_, _, value):
+            return f"replace the gradebook's {value}", ""
+    return "show students their failing hidden cases", ""

@@ -1,21 +1,25 @@
-"""Everything that a run takes in, read and checked before anything is written."""
+"""Everything that a run takes in: read and checked first, and only then recorded in the folder."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.course.assignment import Assignment
 from grader.errors import InputError
+from grader.files import write_atomically
 from grader.finding.download import read_download
+from grader.finding.submission import Download
 from grader.gradebook.book import Gradebook, read_gradebook
 from grader.gradebook.matching import Matching, match, with_roster
-from grader.gradebook.overrides import read_overrides
-from grader.reporting.store import Store
+from grader.gradebook.overrides import BLANK
+from grader.records.column import Column
+from grader.records.decisions import Revealed
+from grader.records.store import Store
+from grader.reporting.tables import decisions_table
 from grader.results import Notice, Override
 from grader.running.naming import resolve
+from grader.running.overriding import LOG, OVERRIDES, Given, OverrideFiles
 from grader.running.roll import Roll
-
-OVERRIDES = "overrides.csv"
 
 
 @dataclass(frozen=True)
@@ -29,76 +33,132 @@ class Job:
     points: float | None = None
     replace_marks: bool = False
     replace_mark: tuple[str, ...] = ()
-    overrides: Path | None = None
+    replace_class: bool = False
+    overrides: tuple[Path, ...] = ()
     reveal: bool | None = None
     fresh: bool = False
 
 
 @dataclass
 class Intake:
+    """`outdated` holds each student's overrides that were made for another upload."""
+
     system: str
     roll: Roll
     overrides: dict[str, list[Override]]
-    book: Gradebook | None
-    matching: Matching | None
+    outdated: dict[str, set[Override]]
+    column: Column | None
+    reveal: bool
     notices: list[Notice]
 
 
-def take_in(assignment: Assignment, job: Job, scratch: Path, store: Store | None) -> Intake:
-    if store and (earlier := store.recall("assignment", str, assignment.name)) != assignment.name:
-        raise InputError(f"{job.out}: it holds the marks of {earlier}. Choose another --out.")
+def take_in(assignment: Assignment, job: Job, scratch: Path, store: Store) -> Intake:
+    _refuse_wrong_folder(assignment, job, store)
+    book = None
+    if job.gradebook:
+        book = read_gradebook(job.gradebook, assignment, job.column, job.points)
+    files = OverrideFiles(store, job.overrides, assignment.config)
+    ignore = [path.resolve() for path in (job.out, job.gradebook, *files.paths.values()) if path]
+    download = read_download(job.path, scratch, assignment, book.ids if book else (), ignore)
+    roll = Roll(assignment, store, download, job.replace_class)
+    given = resolve(files.rows, roll, book)
+    files.refuse_if_lost(given)
+    if unknown := set(job.replace_mark) - roll.present.keys():
+        raise InputError(
+            f"--replace-mark: there is no student {min(unknown)}. Use the id in grades.csv."
+        )
+    overrides = _by_student(given)
+    matching = match_class(book, roll, overrides) if book else None
+
+    store.decisions.note("assignment", assignment.name)
+    roll.keep()
+    _complete(roll, overrides, book, matching)
+    outdated = files.record(given, roll.members, roll.earlier.members)
+    notices = [*roll.notices, *files.notices(given), *_about_download(assignment, download, roll)]
+    column = Column(store, book, matching) if book and matching else None
+    if column:
+        asked = roll.members if job.replace_marks else job.replace_mark
+        notices += column.take_export({each: roll.members[each].graded for each in asked})
+    elif job.replace_mark or job.replace_marks:
+        notices.append(Notice("No mark was replaced, since --gradebook was not given"))
+    if reveal := _settle_reveal(store, job.reveal):
+        heading = "Feedback shows students their failing hidden cases (--no-reveal hides them)"
+        notices.append(Notice(heading, needs_action=False))
+    _write_staff_files(store)
+    return Intake(download.system, roll, overrides, outdated, column, reveal, notices)
+
+
+def _refuse_wrong_folder(assignment: Assignment, job: Job, store: Store) -> None:
+    if store.assignment not in ("", assignment.name):
+        raise InputError(
+            f"{job.out}: it holds the marks of {store.assignment}. Choose another --out."
+        )
     if job.path.resolve() == job.out.resolve():
         raise InputError(f"{job.out}: the submissions are here. Choose another --out.")
     if job.gradebook and job.gradebook.resolve() == (job.out / "gradebook.csv").resolve():
         raise InputError(f"{job.gradebook}: this is where the filled copy goes. Move the export.")
-    book = (
-        read_gradebook(job.gradebook, assignment, job.column, job.points) if job.gradebook else None
-    )
-    sources = override_files(job, store)
-    rows = [row for path in sources for row in read_overrides(path, assignment.config)]
-    ignore = [path.resolve() for path in (job.out, job.gradebook, *sources) if path]
-    download = read_download(job.path, scratch, assignment, book.ids if book else (), ignore)
-    roll = Roll(assignment, job.out, download, store)
-    present = roll.present
-    overrides = resolve(rows, roll, book)
-    for student, given in overrides.items():
-        chosen = next((each.file for each in given if each.file), "")
-        present[student] = replace(present[student], chosen=chosen)
-    if unknown := set(job.replace_mark) - present.keys():
-        raise InputError(
-            f"--replace-mark: there is no student {min(unknown)}. Use the id in grades.csv."
+
+
+def _by_student(given: list[Given]) -> dict[str, list[Override]]:
+    overrides: dict[str, list[Override]] = defaultdict(list)
+    for each in given:
+        if each.row.override not in overrides[each.student]:
+            overrides[each.student].append(each.row.override)
+    return dict(overrides)
+
+
+def match_class(book: Gradebook, roll: Roll, overrides: dict[str, list[Override]]) -> Matching:
+    typed = {s: each.roster_id for s in overrides for each in overrides[s] if each.roster_id}
+    return match(book, list(roll.present.values()), typed)
+
+
+def _complete(
+    roll: Roll,
+    overrides: dict[str, list[Override]],
+    book: Gradebook | None,
+    matching: Matching | None,
+) -> None:
+    """Give each submission the file that the staff chose, and what the gradebook knows of it."""
+    for student, work in roll.present.items():
+        member = roll.members[student]
+        if book and matching:
+            facts = replace(with_roster(member.listed, book, matching), parts=(), places=())
+            member.matched = facts
+        chosen = next((each.file for each in overrides.get(student, ()) if each.file), "")
+        roll.present[student] = replace(
+            member.matched or work,
+            parts=work.parts,
+            places=work.places,
+            problem=work.problem,
+            chosen=chosen,
         )
-    matching = None
-    if book:
-        typed = {
-            s: each.roster_id for s, given in overrides.items() for each in given if each.roster_id
-        }
-        matching = match(book, list(present.values()), typed)
-        present.update({s: with_roster(each, book, matching) for s, each in present.items()})
+
+
+def _about_download(assignment: Assignment, download: Download, roll: Roll) -> list[Notice]:
+    notices = []
     # The rarest reasons first: a receipt for each student must not bury one stray file.
     usual = Counter(why for _, why in download.unused)
-    unused = tuple(
-        f"{name} {why}" for name, why in sorted(download.unused, key=lambda u: usual[u[1]])
-    )
-    notices = roll.notices + [
-        Notice("Files in the download that were not used", unused, False)
-    ] * bool(unused)
-    if not assignment.config.late and (
-        late := tuple(s for s, each in present.items() if each.late)
-    ):
+    if unused := sorted(download.unused, key=lambda each: usual[each[1]]):
+        items = tuple(f"{name} {why}" for name, why in unused)
+        notices.append(Notice("Files in the download that were not used", items, False))
+    late = tuple(student for student, each in roll.present.items() if each.late)
+    if late and not assignment.config.late:
         notices.append(Notice("Marked late, with no penalty, since `late` is not set", late, False))
-    return Intake(download.system, roll, overrides, book, matching, notices)
+    return notices
 
 
-def override_files(job: Job, store: Store | None) -> list[Path]:
-    """The folder's own file and the one last named, so overrides outlive a forgotten option."""
-    own = job.out / OVERRIDES
-    remembered = store.recall("overrides", str, "") if store else ""
-    if remembered and not job.overrides and not Path(remembered).is_file():
-        raise InputError(
-            f"{remembered}: the overrides that this folder uses are gone. Put them back, "
-            f"or pass --overrides with the file to use now ({own} if there are no others)."
-        )
-    named = job.overrides or (Path(remembered) if remembered else None)
-    paths = [own] * own.is_file() + ([named] if named else [])
-    return list({path.resolve(): path for path in paths}.values())
+def _settle_reveal(store: Store, asked: bool | None) -> bool:
+    standing = store.decisions.standing(Revealed)
+    if asked and not standing:
+        store.decisions.make(Revealed())
+    elif asked is False:
+        store.decisions.end(standing)
+    return bool(standing) if asked is None else asked
+
+
+def _write_staff_files(store: Store) -> None:
+    if not (store.path / OVERRIDES).exists():
+        write_atomically(store.path / OVERRIDES, BLANK)
+    if decisions := store.decisions.all():
+        (store.path / LOG).parent.mkdir(exist_ok=True)
+        write_atomically(store.path / LOG, decisions_table(decisions))

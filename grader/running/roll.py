@@ -1,135 +1,183 @@
-"""Who is in the class on this run: the download, and what earlier runs into the folder left.
+"""Who is in the class on this run, and which files are graded for each.
 
-A whole download replaces the class. One student's file joins it, and is kept under `added/`, where
-it stands in for their upload until that changes.
+A whole download replaces the class. One student's file joins it: a copy goes under `added/`, and
+stands in for their upload until that changes. Everyone else then comes from the kept uploads.
 """
 
 from dataclasses import replace
-from datetime import datetime
+from itertools import count
 from pathlib import Path
-
-from msgspec import Struct
 
 from grader.course.assignment import Assignment
 from grader.errors import InputError, NeedsAttention
-from grader.files import write_atomically
+from grader.files import read_if_there, write_durably
 from grader.finding.choosing import prepare
-from grader.finding.fingerprint import fingerprint
-from grader.finding.submission import Download, IdKind, Submission
-from grader.reporting.folder import file_stem
-from grader.reporting.store import Store
-from grader.results import Basis, Notice
+from grader.finding.fingerprint import copied
+from grader.finding.submission import Download, Submission
+from grader.records.decisions import Decision, FileAdded
+from grader.records.store import Store, file_stem
+from grader.records.uploads import ClassList, Member
+from grader.results import Notice
 
-
-class Known(Struct):
-    """A student of an earlier run, whose files may no longer be at hand."""
-
-    basis: Basis
-    name: str
-    ids: tuple[tuple[IdKind, str], ...]
-    time: datetime | None
-    late: bool | None
-    flags: tuple[str, ...]
-    feedback_name: str
-
-    def as_submission(self, student: str) -> Submission:
-        facts = self.name, self.ids, self.time, self.late, self.flags
-        return Submission(student, (), *facts, feedback_name=self.feedback_name)
-
-
-class Added(Struct):
-    """`upload` is the fingerprint of what the file stands in for, or empty if that was nothing."""
-
-    file: str
-    upload: str
+_WHOLE = "Grade the whole download first, and then this file."
 
 
 class Roll:
-    """`kept` holds the basis of each student who is here only from an earlier run."""
+    """Making one checks the class and writes nothing. `keep` then takes it in.
+
+    `present` is the work to grade, and `members` what the next run is to know of each student.
+    """
 
     def __init__(
-        self, assignment: Assignment, out: Path, download: Download, store: Store | None
+        self, assignment: Assignment, store: Store, download: Download, replace_class: bool
     ) -> None:
-        self.assignment, self.out = assignment, out.resolve()
-        self.present = {submission.student: submission for submission in download.submissions}
-        self.known = store.recall("students", dict[str, Known], {}) if store else {}
-        self.kept: dict[str, Basis] = {}
+        self.assignment, self.store, self.earlier = assignment, store, store.class_list()
+        self.members: dict[str, Member] = {}
         self.notices: list[Notice] = []
-        self._added = store.recall("added", dict[str, Added], {}) if store else {}
-        self._uploads = store.recall("uploads", dict[str, str], {}) if store else {}
-        self._new: Path | None = None
+        self.is_download = download.is_class or self.earlier.is_download
+        self._fresh: dict[str, Submission] = {}
+        self._to_add: Submission | None = None
+        self._added = {each.student: each for each in store.decisions.standing(FileAdded)}
         if download.is_class:
-            limits = assignment.config.limits
-            self._uploads = {s: fingerprint(each, limits) for s, each in self.present.items()}
-            self._use_added_files()
+            self._fresh = {each.student: each for each in download.submissions}
+            if not replace_class:
+                self._refuse_another_class()
         else:
             self._join(download.submissions[0])
+        self.present = {student: each.listed for student, each in self.members.items()}
+        self.present |= self._fresh
+        by_hand = [student for student, each in self._added.items() if self._copy(each).is_file()]
+        for student in [*by_hand, *([self._to_add.student] if self._to_add else [])]:
+            known = self.earlier.members.get(student, Member(Submission(student, ()), "")).listed
+            self.present.setdefault(student, Submission(student, (), known.name, known.ids))
+
+    def class_list(self) -> ClassList:
+        return ClassList(self.members, self.is_download, self._read_with)
 
     @property
-    def gone(self) -> list[str]:
-        return [student for student in self.known if student not in self.present]
+    def _read_with(self) -> str:
+        limits = self.assignment.config.limits
+        return (
+            f"{self.assignment.config.attempts} {limits.file_mb, limits.unpacked_mb, limits.files}"
+        )
 
-    def fingerprint(self, student: str) -> str:
-        submission = self.present[student]
-        as_uploaded = not (submission.chosen or self._new or student in self._added)
-        known = self._uploads.get(student) if as_uploaded else None
-        return known or fingerprint(submission, self.assignment.config.limits)
+    def _copy(self, added: Decision[FileAdded]) -> Path:
+        return self.store.path / added.what.file
+
+    def _refuse_another_class(self) -> None:
+        had = [student for student, each in self.earlier.members.items() if each.upload]
+        lacking = [student for student in had if student not in self._fresh]
+        if 2 * len(lacking) > len(had):
+            raise InputError(
+                f"This download lacks {len(lacking)} of the {len(had)} students in "
+                f"{self.store.path}, such as {lacking[0]}. To add late work, give one student's "
+                "file at a time. If this is the whole class now, pass --replace-class."
+            )
 
     def _join(self, submission: Submission) -> None:
-        student, [(name, path)] = submission.student, submission.parts
-        if self._uploads:
+        student, [(_, path)] = submission.student, submission.parts
+        for other in (*self.earlier.members, *self._added):
+            # On Windows and macOS the two would share their files.
+            if other != student and other.casefold() == student.casefold():
+                raise InputError(
+                    f"{path}: the class has a student {other}. If it is theirs, name it "
+                    f"{other}{path.suffix}."
+                )
+        self.members = {
+            other: Member(each.listed, each.upload, each.matched, each.graded, each.basis)
+            for other, each in self.earlier.members.items()
+            if each.upload
+        }
+        if not self.is_download:
+            self.members.pop(student, None)
+            self._fresh[student] = submission
+        else:
             self._refuse_if_stray(submission, path)
-            self._new = path
-            self._added[student] = Added(
-                f"added/{file_stem(student)}/{name}", self._uploads.get(student, "")
-            )
-        if student in self.known:
-            self.present[student] = replace(
-                self.known[student].as_submission(student), parts=submission.parts
-            )
-        for other, each in self.known.items():
-            if other != student:
-                self.present[other], self.kept[other] = each.as_submission(other), each.basis
+            self._to_add = submission
+            if self.earlier.read_with not in ("", self._read_with):
+                raise InputError(
+                    f"{path}: the limits on attempts or on sizes have changed since the class "
+                    f"was read. {_WHOLE}"
+                )
+        for other, member in self.members.items():
+            if not self.store.uploads.is_whole(member.listed):
+                where = self.store.uploads.folder
+                raise InputError(f"{where}: the copy of {other}'s upload is damaged. {_WHOLE}")
 
     def _refuse_if_stray(self, submission: Submission, path: Path) -> None:
+        out = self.store.path
         try:
             prepare(submission, self.assignment)
         except NeedsAttention as problem:
-            raise InputError(f"{path}: it cannot join the class in {self.out}. {problem}") from None
-        if self.assignment.name in submission.student.lower():
-            raise InputError(
-                f"{path}: to add it to the class in {self.out}, name it ID{path.suffix}."
-            )
+            raise InputError(f"{path}: it cannot join the class in {out}. {problem}") from None
+        is_known = submission.student in self.earlier.members
+        if self.assignment.name in submission.student.lower() and not is_known:
+            raise InputError(f"{path}: to add it to the class in {out}, name it ID{path.suffix}.")
+
+    def keep(self) -> None:
+        """Copy the work into the folder. It is graded from there, so it cannot change meanwhile."""
+        for student, submission in self.present.items():
+            if student not in self.members:
+                listed, graded = self._kept(submission)
+                upload = graded if student in self._fresh else ""
+                self.members[student] = Member(listed, upload)
+                self.present[student] = listed
+            else:
+                graded = self.members[student].upload
+            self.members[student].graded = graded
+        if self._to_add:
+            self._add(self._to_add)
+        self._use_added_files()
+
+    def _kept(self, submission: Submission) -> tuple[Submission, str]:
+        return copied(submission, self.assignment.config.limits, self.store.uploads.keep)
+
+    def _add(self, submission: Submission) -> None:
+        student, [(name, path)] = submission.student, submission.parts
+        added, content = FileAdded(f"added/{file_stem(student)}/{name}"), path.read_bytes()
+        copy, upload = self.store.path / added.file, self.members[student].upload
+        earlier, standing = read_if_there(copy), self._added.get(student)
+        if earlier == content and standing and (standing.what, standing.upload) == (added, upload):
+            return
+        if earlier and earlier != content:
+            names = (copy.with_name(f"replaced-{number}-{name}") for number in count(1))
+            write_durably(next(each for each in names if not each.exists()), earlier)
+        write_durably(copy, content)
+        decisions = self.store.decisions
+        with decisions.together():
+            decisions.end([standing] if standing else [])
+            decisions.make(added, student, upload)
 
     def _use_added_files(self) -> None:
-        used, outdated = [], []
-        for student, added in list(self._added.items()):
-            path = self.out / added.file
-            if not path.is_file() or added.upload != self._uploads.get(student, ""):
-                outdated += [f"{student}: {added.file}"] * path.is_file()
-                del self._added[student]
+        decisions = self.store.decisions
+        used, displaced, is_news = [], [], False
+        for added in decisions.standing(FileAdded):
+            student, copy = added.student, self._copy(added)
+            if not copy.is_file():
+                decisions.end([added])
                 continue
-            theirs = self.present.get(student) or Submission(student, ())
-            self.present[student] = replace(
-                theirs, parts=((path.name, path),), problem="", places=()
+            member = self.members[student]
+            if member.upload not in ("", added.upload):
+                displaced.append(f"{student}: {added.what.file}")
+                before = self.earlier.members.get(student)
+                is_news |= before is None or before.graded != member.graded
+                continue
+            file = replace(
+                member.listed, parts=((copy.name, copy.resolve()),), problem="", places=()
             )
-            used.append(f"{student}: {added.file}")
-        for heading, items, urgent in (
+            self.present[student], member.graded = self._kept(file)
+            used.append(f"{student}: {added.what.file}")
+        listed = {Path(each.what.file).parent.name for each in decisions.standing(FileAdded)}
+        strays = [
+            path.relative_to(self.store.path).as_posix()
+            for path in sorted(self.store.path.glob("added/*"))
+            if path.name not in listed and not path.name.startswith(".")
+            if path.is_file() or any(each.name[:9] != "replaced-" for each in path.iterdir())
+        ]
+        for heading, items, needs_action in (
             ("Graded from a file that was added by hand (delete it to go back)", used, False),
-            ("A new upload has taken the place of a file that was added by hand", outdated, True),
+            ("A new upload has taken the place of a file added by hand", displaced, is_news),
+            ("In added/, but not in use (grade a file to add it, or delete it)", strays, False),
         ):
-            self.notices += [Notice(heading, tuple(items), urgent)] * bool(items)
-
-    def keep_added_file(self) -> None:
-        if self._new:
-            copy = self.out / self._added[next(iter(self.present))].file
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(copy, self._new.read_bytes())
-
-    def save(self, store: Store, bases: dict[str, Basis]) -> None:
-        known = {
-            student: Known(bases[student], s.name, s.ids, s.time, s.late, s.flags, s.feedback_name)
-            for student, s in self.present.items()
-        }
-        for key, value in (("students", known), ("added", self._added), ("uploads", self._uploads)):
-            store.note(key, value)
+            if items:
+                self.notices.append(Notice(heading, tuple(items), needs_action))

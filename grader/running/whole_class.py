@@ -1,30 +1,29 @@
 """One run of `grade`: only what changed is graded, and every report is brought up to date."""
 
-import io
 import sys
-import zipfile
 from collections.abc import Callable
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from grader.confining.routes import ENGINE, Route
 from grader.course.assignment import Assignment, digest, visible_files
-from grader.errors import GraderFault
-from grader.files import write_atomically
-from grader.finding.submission import Submission
-from grader.gradebook.filling import fill
-from grader.gradebook.overrides import BLANK
+from grader.errors import GraderFault, InputError
+from grader.finding.fingerprint import fingerprint, upload_id
+from grader.records.reads import SuiteReads, packages_fingerprint
+from grader.records.store import Store, file_stem
 from grader.reporting import tables
 from grader.reporting.class_report import ClassReport
-from grader.reporting.folder import OutputFolder, file_stem
+from grader.reporting.folder import OutputFolder
 from grader.reporting.summary import Line, line_of
 from grader.results import Basis, Notice, Result, Status
-from grader.running.intake import OVERRIDES, Intake, Job
+from grader.running.intake import Intake
 from grader.running.machine import Machine
 from grader.scoring.final import Finaliser
 from grader.scoring.unmarked import unmarked
+from grader.text import clip
 
 if TYPE_CHECKING:
     from grader.running.marker import Marked
@@ -39,143 +38,162 @@ def engine_fingerprint(route: Route) -> str:
 
 class ClassRun:
     def __init__(
-        self, assignment: Assignment, job: Job, intake: Intake, folder: OutputFolder, route: Route
+        self, assignment: Assignment, intake: Intake, store: Store, route: Route, fresh: bool
     ) -> None:
-        self.assignment, self.job, self.intake, self.folder = assignment, job, intake, folder
-        self.route, self.store = route, folder.store
+        self.assignment, self.intake, self.route = assignment, intake, route
+        self.cache, self.folder = store.cache, OutputFolder(store)
         self.lines: dict[str, Line] = {}
         self.notices = list(intake.notices)
         self.report = ClassReport(assignment)
         self.fault: GraderFault | None = None
         self._rows: dict[str, str] = {}
-        self._reveal = (
-            self.store.recall("reveal", bool, False) if job.reveal is None else job.reveal
-        )
-        self._finaliser = Finaliser(assignment, self._reveal)
-        intake.roll.keep_added_file()
-        self._submissions = intake.roll.present
-        engine = engine_fingerprint(route)
-        self._bases = {
-            student: intake.roll.kept.get(student)
-            or Basis(intake.roll.fingerprint(student), assignment.fingerprint, engine)
-            for student in self._submissions
-        }
+        self._finaliser = Finaliser(assignment, intake.reveal)
+        self._submissions, self._members = intake.roll.present, intake.roll.members
+        self._reads = SuiteReads(assignment, self.cache)
+        shared = self._reads.version, engine_fingerprint(route), packages_fingerprint()
+        self._bases = {s: Basis(self._fingerprint(s), *shared) for s in self._submissions}
+        unkept = self._without_files()
+        self._bases |= unkept
         self.pending = [
             submission
             for student, submission in self._submissions.items()
-            if student not in intake.roll.kept
-            and (job.fresh or not self.store.has(student, self._bases[student]))
+            if student not in unkept
+            and (fresh or not self.cache.has(student, self._bases[student]))
         ]
 
-    def grade(self, jobs: int, advance: Callable[[], None]) -> None:
-        self._remember()
-        if self.pending:
-            self._grade_pending(jobs, advance)
+    def _fingerprint(self, student: str) -> str:
+        if (submission := self._submissions[student]).chosen:
+            return fingerprint(submission, self.assignment.config.limits)
+        return self._members[student].graded
+
+    def _without_files(self) -> dict[str, Basis]:
+        """Students whom a release that kept no uploads graded. Their marks can only be kept."""
+        unkept = {
+            student: member.basis
+            for student, member in self._members.items()
+            if member.basis and member.graded == member.upload
+        }
+        for student, basis in unkept.items():
+            is_same = (
+                self._members[student].graded == self.intake.roll.earlier.members[student].graded
+            )
+            if (
+                basis.suite != self._reads.version
+                or not is_same
+                or not self.cache.has(student, basis)
+            ):
+                raise InputError(
+                    f"{self.folder.path}: {student} has to be graded again, but an earlier release "
+                    "kept no copy of their upload. Your file is kept: grade the whole download now."
+                )
+        if unkept:
+            heading = (
+                f"{len(unkept)} marks are an earlier release's, which kept no uploads. Grade the "
+                "whole download once to bring them up to date"
+            )
+            self.notices.append(Notice(heading))
+        return unkept
+
+    def grade(self, jobs: int, advance: Callable[[], None], scratch: Path) -> None:
+        """Raises GraderFault, with the folder as it was, if a fault would cost earlier marks."""
+        self.folder.begin(self.intake.roll.class_list())
+        try:
+            if self.pending:
+                self._grade_pending(jobs, advance, scratch)
+        except GraderFault as fault:
+            if not self.folder.is_new:
+                raise GraderFault(
+                    f"{clip(str(fault), 1500)} The earlier marks and reports are as they were."
+                ) from None
+            self.fault = fault
+            for student in (
+                each.student for each in self.pending if each.student not in self.lines
+            ):
+                result = unmarked(self.assignment, student, Status.GRADER_ERROR, str(fault))
+                self._publish(replace(result, basis=self._bases[student]), b"")
         for student, basis in self._bases.items():
-            if student in self.lines:
-                continue
-            if self.store.has(student, basis):
-                self._publish(*self.store.raw(student, basis))
-            else:
-                problem = "An earlier run did not grade this. Give its file again."
-                self._publish(self._fault(student, problem), b"")
+            if student not in self.lines:
+                self._publish(*self.cache.raw(student, basis))
 
-    def _remember(self) -> None:
-        self.store.note("assignment", self.assignment.name)
-        if self.job.overrides:
-            self.store.note("overrides", str(self.job.overrides.resolve()))
-        if not (self.folder.path / OVERRIDES).exists():
-            write_atomically(self.folder.path / OVERRIDES, BLANK)
-        self.store.note("reveal", self._reveal)
-        if self._reveal:
-            heading = "Feedback shows students their failing hidden cases (--no-reveal hides them)"
-            self.notices.append(Notice(heading, needs_action=False))
-        if gone := tuple(self.intake.roll.gone):
-            heading = "Graded before but not in this download, so moved to history/"
-            self.notices.append(Notice(heading, gone))
-        for student in gone:
-            self.folder.retire(student)
-        self.intake.roll.save(self.store, self._bases)
+    def _grade_pending(self, jobs: int, advance: Callable[[], None], scratch: Path) -> None:
+        lost: dict[str, str] = {}
 
-    def _grade_pending(self, jobs: int, advance: Callable[[], None]) -> None:
         def take(marked: "Marked") -> None:
             raw = replace(marked.result, basis=self._bases[marked.result.student])
             if raw.status is not Status.GRADER_ERROR:
-                self.store.keep(raw, marked.code)
-            self._publish(raw, marked.code)
+                save_reads()
+                self.cache.keep(raw, marked.code)
+            result = self._publish(raw, marked.code)
+            if result.status is Status.GRADER_ERROR and self._had_a_mark(result):
+                lost[result.student] = result.problem
             advance()
 
-        try:
-            with Machine(
-                self.route, self.assignment.config, min(jobs, len(self.pending))
-            ) as machine:
-                from grader.running.batch import grade_all
+        with Machine(self.route, self.assignment.config, min(jobs, len(self.pending))) as machine:
+            from grader.running.batch import grade_all
 
+            with self._reads.watching(scratch / "reads") as save_reads:
                 grade_all(self.assignment, self.pending, machine, take)
-        except GraderFault as fault:
-            self.fault = fault
-            for submission in self.pending:
-                if submission.student not in self.lines:
-                    self._publish(self._fault(submission.student, str(fault)), b"")
+        if lost:
+            others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
+            raise GraderFault(
+                f"The work of {min(lost)}{others} had a mark, and now cannot be graded. "
+                f"{lost[min(lost)]} Mend that, or give them a total in the overrides."
+            )
 
-    def _fault(self, student: str, problem: str) -> Result:
-        result = unmarked(self.assignment, student, Status.GRADER_ERROR, problem)
-        return replace(result, basis=self._bases[student])
+    def _had_a_mark(self, result: Result) -> bool:
+        """For this very work, so the fault is of the course's or the machine's making."""
+        earlier = self.folder.earlier(result.student)
+        is_same = earlier and earlier.basis.submission == result.basis.submission
+        return bool(earlier and is_same and earlier.score is not None)
 
-    def _publish(self, raw: Result, code: bytes) -> None:
+    def _publish(self, raw: Result, code: bytes) -> Result:
         student = raw.student
-        overrides = self.intake.overrides.get(student, ())
-        result = self._finaliser.finalise(raw, self._submissions[student], overrides)
+        result = self._finaliser.finalise(
+            replace(raw, upload=upload_id(self._members[student].graded)),
+            self._submissions[student],
+            self.intake.overrides.get(student, ()),
+            self.intake.outdated.get(student, ()),
+        )
         self.folder.add(result, code)
         self.report.add(result, file_stem(student))
         self._rows[student] = tables.grades_line(result, self.assignment.config)
         self.lines[student] = line_of(result)
+        return result
 
     def stop_early(self) -> None:
-        """Each finished result is on disk already. An earlier run's whole table is worth more."""
-        if not (self.folder.path / "grades.csv").exists():
+        """A first run's finished results are in the folder already, and get a table."""
+        if self.folder.is_new and not (self.folder.path / "grades.csv").exists():
             table = tables.grades_table(self._rows, self.assignment.config)
-            write_atomically(self.folder.path / "grades.csv", table)
+            self.folder.finish({"grades.csv": table}, self.intake.roll.class_list())
 
     def finish(self) -> list[str]:
-        """Returns the names of the files that it wrote."""
-        files: dict[str, str | bytes] = {
-            "grades.csv": tables.grades_table(self._rows, self.assignment.config)
-        }
-        if self.intake.book and self.intake.matching:
+        """Put the reports in place. Returns the names of the whole class's files."""
+        config, column = self.assignment.config, self.intake.column
+        files: dict[str, str | bytes] = {"grades.csv": tables.grades_table(self._rows, config)}
+        if gone := tuple(each.student for each in self.folder.retire_all_but(self.lines)):
+            heading = "Graded before but not in this download, so moved to history/"
+            self.notices.append(Notice(heading, gone))
+        filled = None
+        if column:
             scores = {student: line.score for student, line in self.lines.items()}
-            written = self.store.recall("written", dict[str, list[str]], {})
-            points, forced = self.assignment.config.points, self.job.replace_marks
-            filled = fill(
-                self.intake.book,
-                self.intake.matching,
-                scores,
-                points,
-                written,
-                forced,
-                self.job.replace_mark,
-            )
-            self.store.note("written", filled.written)
+            filled = column.fill(scores, config.points)
             files["gradebook.csv"] = filled.content
             self.notices += filled.notices
         elif (self.folder.path / "gradebook.csv").exists():
             heading = "There is no gradebook.csv for these marks. Pass --gradebook to fill one in"
             self.notices.append(Notice(heading))
-        if takers := [s for s in self._submissions.values() if s.feedback_name]:
-            files["feedback.zip"] = self._feedback_zip(takers)
+        if takers := [each for each in self._submissions.values() if each.feedback_name]:
+            files["feedback.zip"] = self.folder.feedback_zip(
+                (each.student, each.feedback_name)
+                for each in takers
+                if self.lines[each.student].status is not Status.GRADER_ERROR
+            )
         changes = self.folder.changes
         changes.sort(key=lambda change: change.student)
         if changes:
             files["changes.csv"] = tables.changes_table(changes)
         files["index.html"] = self.report.page(self.notices, changes)
-        self.folder.finish(files)
+        self.folder.finish(files, self.intake.roll.class_list())
+        if column and filled:
+            column.offered(filled)
         return list(files)
-
-    def _feedback_zip(self, takers: list[Submission]) -> bytes:
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for submission in takers:
-                if self.lines[submission.student].status is not Status.GRADER_ERROR:
-                    page = self.folder.path / self.folder.name("feedback", submission.student)
-                    archive.write(page, submission.feedback_name)
-        return buffer.getvalue()

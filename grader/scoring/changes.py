@@ -18,6 +18,7 @@ def change_between(before: Result, after: Result) -> Change | None:
         and chosen[0] == chosen[1],
         "the suite changed": before.basis.suite != after.basis.suite,
         "the engine changed": before.basis.engine != after.basis.engine,
+        "the installed packages changed": before.basis.packages not in ("", after.basis.packages),
         "an override changed": before.overrides != after.overrides,
         "the late penalty changed": (before.late and before.late.percent)
         != (after.late and after.late.percent),

@@ -3,7 +3,7 @@
 It always starts from the raw result, so a moved deadline or a withdrawn override needs no regrade.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from grader.results import Override, Result, Status
 from grader.scoring.policy import with_penalty
 
 _SAY_WHEN = "No penalty was applied; give the time as `submitted` in the overrides."
+_UNDECIDED = "The staff set a mark for an earlier upload, and have to decide whether it stands."
 
 
 class Finaliser:
@@ -24,8 +25,37 @@ class Finaliser:
         self.zone, self.due = (self.late.zone, self.late.due_time) if self.late else (None, None)
 
     def finalise(
-        self, raw: Result, submission: Submission, overrides: Sequence[Override]
+        self,
+        raw: Result,
+        submission: Submission,
+        overrides: Sequence[Override],
+        outdated: Collection[Override] = (),
     ) -> Result:
+        """`outdated` are those of the overrides that were made for another upload."""
+        result = self._apply(raw, submission, overrides)
+        confirm = f"put {raw.upload} in the row's `upload` column"
+        if marks := [each for each in outdated if each.mark is not None]:
+            others = [replace(each, mark=None) if each in marks else each for each in overrides]
+            plain = self._apply(raw, submission, others)
+            flag = (
+                f"The upload has changed since its mark was overridden. It gets {_mark(result)} "
+                f"with the override and {_mark(plain)} without. To keep the override, {confirm}; "
+                "to drop it, delete the row."
+            )
+            return replace(
+                _flagged(plain, flag),
+                status=Status.NEEDS_ATTENTION if plain.score is not None else plain.status,
+                score=None,
+                raw_score=None,
+                problem=plain.problem or _UNDECIDED,
+                overrides=result.overrides,
+            )
+        if self.late and any(each.submitted for each in outdated):
+            why = "The upload has changed since its `submitted` time was given in the overrides."
+            return _flagged(result, f"{why} Correct the time or, if it still holds, {confirm}.")
+        return result
+
+    def _apply(self, raw: Result, submission: Submission, overrides: Sequence[Override]) -> Result:
         result = replace(
             raw,
             title=self.assignment.config.title,
@@ -86,6 +116,10 @@ def _with_marks(result: Result, marks: dict[str, float], has_total: bool) -> Res
     )
     raw = round(sum(question.score for question in questions), 6)
     return replace(result, questions=questions, score=raw, raw_score=raw)
+
+
+def _mark(result: Result) -> str:
+    return "no mark" if result.score is None else f"{result.score:g}"
 
 
 def _flagged(result: Result, flag: str) -> Result:

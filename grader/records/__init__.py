@@ -1,0 +1,1 @@
+"""What an output folder keeps between runs: decisions, the class, raw results and history."""

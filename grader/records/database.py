@@ -1,0 +1,68 @@
+"""An SQLite file with a table of named notes, whose failures are told in a TA's words."""
+
+import errno
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from grader.errors import InputError
+
+_T = TypeVar("_T")
+
+
+class Database:
+    # The statements that open it, how long to wait for another writer, and the cure for damage.
+    SET_UP = ""
+    PATIENCE_SECONDS = 0
+    IF_DAMAGED = ""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._in_words():
+            self._db = sqlite3.connect(path, self.PATIENCE_SECONDS, isolation_level=None)
+            self._db.executescript(self.SET_UP)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def recall(self, key: str, kind: type[_T], default: _T) -> _T:
+        rows = self._run("SELECT value FROM notes WHERE key = ?", [key])
+        return msgspec.json.decode(rows[0][0], type=kind) if rows else default
+
+    def note(self, key: str, value: object) -> None:
+        # Writing nothing where nothing changes spares a wait for the disk.
+        self._run(
+            "INSERT INTO notes VALUES (?, ?) ON CONFLICT (key) "
+            "DO UPDATE SET value = excluded.value WHERE value != excluded.value",
+            [key, msgspec.json.encode(value)],
+        )
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """All the writes inside happen, or none, and no other writer comes between them."""
+        with self._in_words(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _run(self, statement: str, values: Iterable[Any] = ()) -> list[Any]:
+        with self._in_words():
+            return self._db.execute(statement, tuple(values)).fetchall()
+
+    @contextmanager
+    def _in_words(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            # Python 3.10 gives no error code.
+            if "locked" in str(error):
+                folder = self.path.parents[1]
+                said = f"{folder}: another run is writing here. Wait for it to end."
+                raise InputError(said) from None
+            said = f"{error}. Is the disk full or read-only"
+            raise OSError(errno.EIO, said, str(self.path)) from None
+        except sqlite3.Error as error:
+            raise InputError(f"{self.path}: {error}. {self.IF_DAMAGED}") from None

@@ -1,0 +1,228 @@
+"""Finds what a suite reads beyond its own folders, so that a change there is graded again.
+
+While the course's code runs, in this process or a fork of it, each file, folder listing and
+environment variable that it looks at is logged with its state at that moment.
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from enum import Enum
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from grader.confining.routes import ENGINE, package_folders, python_folders
+from grader.course.assignment import Assignment
+from grader.records.cache import Cache
+
+_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
+_OPENS = {"open", "sqlite3.connect", "ctypes.dlopen"}
+_LISTS = {"os.listdir", "os.scandir"}
+_MAKES = {"tempfile.mkstemp", "tempfile.mkdtemp"}
+_STARTS = {"os.system", "os.posix_spawn", "subprocess.Popen"}
+_HEARD = _OPENS | _LISTS | _MAKES | _STARTS
+
+
+class Kind(str, Enum):
+    FILE = "file"
+    LISTING = "listing"
+    VARIABLE = "variable"
+    # We cannot see what another program reads, so a mark that one helped to make is never kept.
+    PROGRAM = "program"
+
+
+class Reads(Struct):
+    """`generation` goes up each time that one of `states` no longer holds."""
+
+    generation: int = 0
+    course: str = ""
+    states: list[tuple[Kind, bytes, str]] = []
+
+
+def packages_fingerprint() -> str:
+    """Changes when a package is installed, upgraded or removed."""
+    found = []
+    for folder in package_folders():
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+            # Not a folder's own time, which moves when Python caches bytecode in it.
+            inside = "/RECORD" if entry.name.endswith("-info") else "/__init__.py"
+            if entry.name != "__pycache__":
+                found.append(entry.name)
+                with suppress(OSError):
+                    status = os.stat(entry.path + inside if entry.is_dir() else entry.path)
+                    found.append(f"{status.st_size} {status.st_mtime_ns}")
+    return hashlib.sha256(ascii([sys.version, found]).encode()).hexdigest()[:12]
+
+
+class SuiteReads:
+    """`version` names the suite together with all that it is known to read."""
+
+    def __init__(self, assignment: Assignment, cache: Cache) -> None:
+        self._cache, self._key = cache, f"reads of {assignment.fingerprint}"
+        self._environment = dict(os.environ)
+        course = ascii(assignment.public.parents[1])
+        self._reads = reads = cache.recall(self._key, Reads, Reads(0, course))
+        # In a copy of the course, the same suite would read the copy's files.
+        if reads.course != course or any(
+            state != _state(kind, os.fsdecode(name), self._environment)
+            for kind, name, state in reads.states
+        ):
+            self._reads = reads = Reads(reads.generation + 1, course)
+        cache.note(self._key, reads)
+        self.version = assignment.fingerprint + (f".{reads.generation}" if reads.generation else "")
+
+    @contextmanager
+    def watching(self, log: Path) -> Iterator[Callable[[], None]]:
+        """Gives a function that saves what has been read so far. Call it before keeping a mark."""
+        known = {(kind, os.fsdecode(name)) for kind, name, _ in self._reads.states}
+        with log.open("ab", buffering=0) as writer, log.open("rb") as reader:
+            watch = _Watch(writer.write, known, self._environment)
+
+            def save() -> None:
+                lines = reader.readlines()
+                # A judge may be in the middle of writing its line.
+                if lines and not lines[-1].endswith(b"\n"):
+                    reader.seek(-len(lines.pop()), os.SEEK_CUR)
+                for line in lines:
+                    read = msgspec.json.decode(line, type=tuple[Kind, bytes, str])
+                    known.add((read[0], os.fsdecode(read[1])))
+                    self._reads.states.append(read)
+                if lines:
+                    self._reads.states = list(dict.fromkeys(self._reads.states))
+                    self._cache.note(self._key, self._reads)
+
+            with watch.on():
+                yield save
+
+
+def _state(kind: Kind, name: str, environment: Mapping[str, str]) -> str:
+    if kind is Kind.PROGRAM:
+        return os.urandom(8).hex()
+    whole = hashlib.sha256()
+    try:
+        if kind is Kind.VARIABLE:
+            whole.update(ascii(environment.get(name)).encode())
+        elif kind is Kind.LISTING:
+            whole.update(ascii(sorted(set(os.listdir(name)) - {"__pycache__"})).encode())
+        elif not os.path.isfile(name):
+            return "not a file" if os.path.exists(name) else "absent"
+        else:
+            with open(name, "rb") as file:
+                while block := file.read(1 << 20):
+                    whole.update(block)
+    except OSError:
+        return "unreadable"
+    return whole.hexdigest()[:32]
+
+
+class _Watch:
+    def __init__(
+        self,
+        write: Callable[[bytes], object],
+        known: set[tuple[Kind, str]],
+        environment: Mapping[str, str],
+    ) -> None:
+        self._write, self._known, self._environment = write, known, environment
+        self._packages = tuple(folder + os.sep for folder in package_folders())
+        self._libraries = tuple(folder + os.sep for folder in python_folders())
+        # Packages have a fingerprint of their own, and temporary files are added as they are made.
+        self._ignored = (*self._libraries, "/proc/", "/sys/", "/dev/")
+        self._is_on = False
+
+    @contextmanager
+    def on(self) -> Iterator[None]:
+        """Python has no audit event for a failed import, a variable, or whether a file exists."""
+        watch = self
+
+        class Environment(type(os.environ)):  # type: ignore[misc]
+            def __getitem__(self, name: str) -> Any:
+                if watch._is_on and not str(name).startswith("PYTEST_") and watch._by_course():
+                    watch._log(Kind.VARIABLE, name)
+                return super().__getitem__(name)
+
+        def watched(stat: Callable[..., Any]) -> Callable[..., Any]:
+            def call(path: Any, *arguments: Any, **options: Any) -> Any:
+                if self._is_on and self._by_course():
+                    self._file(Kind.FILE, path)
+                return stat(path, *arguments, **options)
+
+            return call
+
+        sys.addaudithook(self._hear)
+        with ExitStack() as stack:
+            for owner, name, value in (
+                (os.environ, "__class__", Environment),
+                (os, "stat", watched(os.stat)),
+                (Path, "stat", watched(Path.stat)),
+                (sys, "meta_path", [*sys.meta_path, self]),
+                (self, "_is_on", True),
+            ):
+                stack.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, value)
+            yield
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        """As the last of Python's finders, this hears of each module that no other has found."""
+        if self._is_on and self._by_course():
+            for folder in path or sys.path:
+                stem = os.path.join(folder, name.rpartition(".")[2])
+                self._file(Kind.FILE, stem)
+                self._file(Kind.FILE, f"{stem}.py")
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in _HEARD or not self._is_on:
+            return
+        if event in _MAKES:
+            self._ignored += (os.fsdecode(arguments[0]),)
+        elif event in _STARTS:
+            if self._by_course():
+                self._log(Kind.PROGRAM, "")
+        elif event in _LISTS:
+            # An import lists every folder on the path, where the TA also keeps downloads.
+            if not sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+                self._file(Kind.LISTING, arguments[0] or ".")
+        elif event != "open" or not arguments[2] & _WRITING:
+            self._file(Kind.FILE, arguments[0])
+
+    def _file(self, kind: Kind, file: Any) -> None:
+        if not isinstance(file, str | bytes | os.PathLike):
+            return  # the number of a file that is already open
+        path = os.path.abspath(os.fsdecode(file))
+        if (path + os.sep).startswith(self._ignored) or "\0" in path:
+            return
+        if ".pyc" in (name := os.path.basename(path)) and "." in name.partition(".")[2]:
+            # With cached bytecode, an import does not open the source.
+            folder = os.path.dirname(path).removeprefix(sys.pycache_prefix or "")
+            path = os.path.join(folder.removesuffix("__pycache__"), name.partition(".")[0] + ".py")
+        # pytest imports a conftest's plugins itself, so code counts whoever asks for it.
+        if (kind, path) not in self._known and (path.endswith(".py") or self._by_course(True)):
+            self._log(kind, path)
+
+    def _by_course(self, through_packages: bool = False) -> bool:
+        """Whether the call comes from the course's code, and not from the engine or a package."""
+        frame: FrameType | None = sys._getframe(1)
+        while frame:
+            file = frame.f_code.co_filename
+            if file == __file__ or file.startswith("<"):
+                pass
+            elif file.startswith(f"{ENGINE}{os.sep}"):
+                return False
+            elif not file.startswith(self._libraries):
+                return True
+            elif file.startswith(self._packages) and not through_packages:
+                return False
+            frame = frame.f_back
+        return True  # the engine starts no threads, so this one is the course's
+
+    def _log(self, kind: Kind, name: str) -> None:
+        if (kind, name) not in self._known:
+            self._known.add((kind, name))
+            # Working out the state opens the file, which is now known and so is not logged again.
+            state = _state(kind, name, self._environment)
+            self._write(msgspec.json.encode((kind, os.fsencode(name), state)) + b"\n")

@@ -1,0 +1,68 @@
+"""Opens an output folder of format 1, which kept decisions among the cache's notes."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.files import write_durably
+from grader.finding.submission import IdKind, Submission
+from grader.gradebook.ownership import Sheets
+from grader.records.cache import Cache
+from grader.records.decisions import Decisions, FileAdded, Overridden, OverridesNamed, Revealed
+from grader.records.uploads import CLASS_LIST, ClassList, Member, Uploads
+from grader.results import Basis, Result
+
+_BY = "unknown (before decisions were recorded)"
+
+
+class _Known(Struct):
+    basis: Basis
+    name: str
+    ids: tuple[tuple[IdKind, str], ...]
+    time: datetime | None
+    late: bool | None
+    flags: tuple[str, ...]
+    feedback_name: str
+
+
+class _Added(Struct):
+    file: str
+    upload: str
+
+
+def move_decisions(
+    out: Path, cache: Cache, decisions: Decisions, results: Iterable[Result]
+) -> None:
+    """`results` are those in the folder: they say which upload each override was applied to."""
+    added = cache.recall("added", dict[str, _Added], {})
+    uploads = cache.recall("uploads", dict[str, str], {})
+    members = {}
+    for student, known in cache.recall("students", dict[str, _Known], {}).items():
+        facts = known.name, known.ids, known.time, known.late, known.flags
+        listed = Submission(student, (), *facts, feedback_name=known.feedback_name)
+        upload = uploads.get(student, "") if uploads else known.basis.submission
+        graded = upload if upload and student not in added else known.basis.submission
+        members[student] = Member(listed, upload, graded=graded, basis=known.basis)
+    write_durably(out / CLASS_LIST, Uploads(out).encode(ClassList(members, bool(uploads))))
+
+    offers: dict[str, dict[str, str]] = {}
+    for cell, values in cache.recall("written", dict[str, list[str]], {}).items():
+        column, _, row = cell.partition("/")
+        offers.setdefault(column, {})[row] = values[-1]
+    with decisions.together():
+        for student, file in added.items():
+            decisions.make(FileAdded(file.file), student, file.upload, _BY)
+        for result in results:
+            if member := members.get(result.student):
+                for override in result.overrides:
+                    decisions.make(Overridden(override, ""), result.student, member.graded, _BY)
+        if path := cache.recall("overrides", str, ""):
+            decisions.make(OverridesNamed(path), by=_BY)
+        if cache.recall("reveal", bool, False):
+            decisions.make(Revealed(), by=_BY)
+        for column, offer in offers.items():
+            decisions.note(f"column {column}", Sheets(offers=[offer]))
+        decisions.note("checksums", cache.recall("checksums", set[int], set()))
+        decisions.note("assignment", cache.recall("assignment", str, ""))

@@ -1,0 +1,157 @@
+"""Puts back the marks and reports from before the last run that changed a mark.
+
+Decisions and added files are left as they are, so the next run applies them again.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.course.assignment import Assignment
+from grader.course.config import Config, Question
+from grader.errors import InputError
+from grader.files import read_if_there
+from grader.gradebook.book import read_gradebook
+from grader.gradebook.matching import match
+from grader.records import history
+from grader.records.column import Column, last_export
+from grader.records.decisions import Revealed
+from grader.records.store import CLASS_FILES, Store, file_stem, files_of, results_in
+from grader.records.uploads import CLASS_LIST, ClassList
+from grader.reporting import tables
+from grader.reporting.class_report import ClassReport
+from grader.reporting.folder import OutputFolder
+from grader.reporting.pages import feedback_page
+from grader.results import Change, Notice, Result
+from grader.scoring.changes import change_between
+
+
+@dataclass(frozen=True)
+class Undone:
+    """`kept_in` is the run in the history that holds what was replaced."""
+
+    changes: list[Change]
+    notices: list[Notice]
+    kept_in: Path
+
+
+def undo(store: Store) -> Undone:
+    now = {result.student: result for result in results_in(store.path)}
+    runs, restored, class_list = _last_change(store, now)
+    folder = OutputFolder(store, history.UNDONE)
+    folder.update.plan.undone_runs = [run.name for run in runs]
+    results = now | {student: result for student, (result, _) in restored.items()}
+    if class_list:
+        results = {
+            student: each for student, each in results.items() if student in class_list.members
+        }
+    class_list = class_list or store.class_list()
+    files: dict[str, str | bytes] = {
+        name: content for name in CLASS_FILES if (content := read_if_there(runs[-1] / name))
+    }
+
+    may_reveal = bool(store.decisions.standing(Revealed))
+    for student in restored.keys() & results.keys():
+        (result, run), names = restored[student], files_of(student)
+        pages = {name: read_if_there(run / name) for name in names.values()}
+        if result.revealed and not may_reveal:
+            result = results[student] = replace(result, revealed=False)
+            pages[names["results"]] = msgspec.json.format(msgspec.json.encode(result))
+            pages[names["feedback"]] = feedback_page(result).encode()
+            files.pop("feedback.zip", None)
+        folder.restore(result, pages)
+    changes = [
+        *folder.changes,
+        *(_leaves(result) for result in folder.retire_all_but(results)),
+        *(_returns(results[student]) for student in results.keys() - now.keys()),
+    ]
+
+    assignment = _assignment_of(store, results)
+    if not (runs[-1] / CLASS_LIST).exists() or "grades.csv" not in files:
+        # The first release kept no history of a run that only added a student.
+        files |= _tables(assignment, results, files)
+    column, filled, notices = _last_column(store, assignment, class_list, results), None, []
+    if column and ("gradebook.csv" in files or (store.path / "gradebook.csv").exists()):
+        # The earlier file would overwrite any mark that has been typed into the LMS since.
+        scores = {student: result.score for student, result in results.items()}
+        filled = column.fill(scores, assignment.config.points)
+        files["gradebook.csv"] = filled.content
+        notices = [notice for notice in filled.notices if notice.needs_action]
+    elif last_export(store):
+        files.pop("gradebook.csv", None)
+    folder.finish(files, class_list)
+    if column and filled:
+        column.offered(filled)
+    changes.sort(key=lambda change: change.student)
+    return Undone(changes, notices, store.path / "history" / folder.update.plan.run)
+
+
+def _last_change(
+    store: Store, now: Mapping[str, Result]
+) -> tuple[list[Path], dict[str, tuple[Result, Path]], ClassList | None]:
+    """The runs to take back, newest first; each earlier result, with its run; the earlier class."""
+    runs = []
+    restored: dict[str, tuple[Result, Path]] = {}
+    for run in reversed(history.runs(store.path)):
+        if run.name.endswith(history.UNDONE):
+            continue
+        runs.append(run)
+        restored |= {result.student: (result, run) for result in results_in(run)}
+        class_list = store.uploads.decode(run / CLASS_LIST)
+        has_moved = any(
+            student not in now or change_between(result, now[student])
+            for student, (result, _) in restored.items()
+        )
+        if has_moved or (class_list and now.keys() - class_list.members.keys()):
+            return runs, restored, class_list
+    raise InputError(f"{store.path}: no regrade has changed a mark here.")
+
+
+def _leaves(result: Result) -> Change:
+    return Change(result.student, result.score, None, (), "not in the class then")
+
+
+def _returns(result: Result) -> Change:
+    return Change(result.student, None, result.score, (), "in the class then")
+
+
+def _assignment_of(store: Store, results: Mapping[str, Result]) -> Assignment:
+    """As much of it as reports need. The course itself may have changed since these marks."""
+    fullest = max(results.values(), key=lambda result: len(result.questions))
+    questions = {each.name: Question(each.max_score) for each in fullest.questions}
+    config = Config(fullest.title, questions or {"total": Question(fullest.max_score)})
+    return Assignment(store.assignment, config, Path(), None)
+
+
+def _tables(
+    assignment: Assignment, results: Mapping[str, Result], earlier: Mapping[str, str | bytes]
+) -> dict[str, str]:
+    """grades.csv and index.html made anew, unless the earlier ones have everybody."""
+    rows = {
+        student: tables.grades_line(each, assignment.config) for student, each in results.items()
+    }
+    table = tables.grades_table(rows, assignment.config)
+    if table.encode() == earlier.get("grades.csv"):
+        return {}
+    report = ClassReport(assignment)
+    for student, result in results.items():
+        report.add(result, file_stem(student))
+    return {"grades.csv": table, "index.html": report.page([], [])}
+
+
+def _last_column(
+    store: Store, assignment: Assignment, class_list: ClassList, results: Mapping[str, Result]
+) -> Column | None:
+    if (export := last_export(store)) is None:
+        return None
+    work = [each.listed for student, each in class_list.members.items() if student in results]
+    typed = {s: each.roster_id for s in results for each in results[s].overrides if each.roster_id}
+    try:
+        path = store.uploads.folder / export.file
+        book = read_gradebook(path, assignment, export.heading, export.points)
+        return Column(store, book, match(book, work, typed))
+    except InputError:
+        return None  # it is another class's
