@@ -1,62 +1,86 @@
-"""Typed dates, and the late penalty."""
+"""The late penalty."""
 
 from datetime import datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import given, seed
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from grader.course.config import Late
-from grader.course.times import parse_time, zone
-from grader.errors import InputError
 from grader.results import Result, Status
 from grader.scoring.policy import with_penalty
 
-NEW_YORK = zone("America/New_York")
+FULL = Result(
+    student="s",
+    status=Status.GRADED,
+    score=100,
+    raw_score=100,
+    max_score=100,
+    assignment="",
+    title="",
+)
+# Clocks that change at 2:00, at midnight, by half an hour, and by two hours.
+CHANGES = [
+    ("America/New_York", datetime(2027, 3, 14, 2)),
+    ("America/New_York", datetime(2027, 11, 7, 2)),
+    ("Europe/Berlin", datetime(2027, 10, 31, 3)),
+    ("America/Havana", datetime(2024, 3, 10)),
+    ("America/Santiago", datetime(2024, 4, 7)),
+    ("Australia/Lord_Howe", datetime(2027, 4, 4, 2)),
+    ("Antarctica/Troll", datetime(2027, 3, 28, 1)),
+]
+
+
+def days_late(late, submitted, due):
+    lateness = with_penalty(FULL, late, submitted, due).late
+    return lateness.days if lateness else 0
 
 
 @pytest.mark.parametrize(
-    ("text", "meant"),
+    ("due", "submitted", "days"),
     [
-        ("2027-03-04 23:59", "2027-03-04T23:59:59-05:00"),
-        ("2027-03-04", "2027-03-04T23:59:59-05:00"),
-        ("2027/7/4 9:00:00", "2027-07-04T09:00:00-04:00"),
-        ("4 March 2027 5pm", "2027-03-04T17:00:59-05:00"),
-        ("3/24/2027 11:59:00 PM", "2027-03-24T23:59:00-04:00"),
-        ("24.03.2027 23:59 EDT", "2027-03-24T23:59:59-04:00"),
-        ("2027-03-04T23:59:00Z", "2027-03-04T23:59:00+00:00"),
-        ("2027-03-04 23:59:00 -08:00", "2027-03-04T23:59:00-08:00"),
+        ("2027-10-30 18:00", "2027-10-31T18:00:30+01:00", 1),
+        ("2027-10-30 18:00 UTC+2", "2027-10-31T17:01:00Z", 2),
+        ("2027-10-30 16:00 UTC", "2027-10-31T17:00:30Z", 1),
+        ("2027-03-26", "2027-03-29T00:00:00+02:00", 3),
+        ("2027-03-27 02:30", "2027-03-28T03:30:00+02:00", 1),
+        ("2027-10-30 02:30", "2027-10-31T02:15:00+01:00", 1),
     ],
 )
-def test_times_as_people_type_them(text, meant):
-    assert parse_time(text, NEW_YORK).isoformat() == meant
+def test_a_late_day_ends_at_the_deadlines_time_on_the_courses_clocks(due, submitted, days):
+    late = Late(10, due=due, timezone="Europe/Berlin")
+    time = datetime.fromisoformat(submitted.replace("Z", "+00:00"))
+    assert days_late(late, time, late.due_time) == days
 
 
-@pytest.mark.parametrize(
-    "text", ["3/4/2027", "March 4", "Friday", "46450", "soon", "2027-03-04 9:00 PST"]
-)
-def test_a_time_is_never_guessed(text):
-    with pytest.raises(InputError, match="Write it like"):
-        parse_time(text, NEW_YORK)
+def test_without_a_zone_a_day_is_24_hours():
+    late = Late(10, due="2027-10-30 18:00:00 +02:00")
+    assert days_late(late, late.due_time + timedelta(hours=24), late.due_time) == 1
+    assert days_late(late, late.due_time + timedelta(hours=24, seconds=1), late.due_time) == 2
 
 
-def test_a_time_needs_a_zone():
-    with pytest.raises(InputError, match="no time zone"):
-        parse_time("2027-03-04 23:59", None)
+@seed(1)
+@given(st.sampled_from(CHANGES), st.integers(0, 4), st.integers(-8, 8), st.integers(1, 400))
+def test_late_days_agree_with_zoneinfo(change, days_before, quarters, later):
+    name, moment = change
+    clocks, late = ZoneInfo(name), Late(0.1, timezone=name)
+    wall = moment + timedelta(days=-days_before, minutes=15 * quarters)
+    # An extension is stored with its offset alone.
+    due = datetime.fromisoformat(wall.replace(tzinfo=clocks).isoformat())
+    wall = due.astimezone(clocks).replace(tzinfo=None)
+    for day in (1, 2, 3, 4, 5, later):
+        shown = (wall + timedelta(days=day)).replace(tzinfo=clocks)
+        end = max(shown.replace(fold=fold).astimezone(timezone.utc) for fold in (0, 1))
+        assert days_late(late, end, due) == day
+        assert days_late(late, end + timedelta(seconds=1), due) == day + 1
 
 
 @given(st.floats(0, 100), st.floats(0, 100), st.integers(-(10**6), 10**7), st.integers(0, 10**6))
 def test_later_never_earns_more_and_a_penalty_is_never_taken_twice(raw, percent, seconds, more):
     due, late = datetime(2027, 1, 1, tzinfo=timezone.utc), Late(percent, grace_minutes=5)
-    result = Result(
-        student="s",
-        status=Status.GRADED,
-        score=raw,
-        raw_score=raw,
-        max_score=100,
-        assignment="",
-        title="",
-    )
+    result = replace(FULL, score=raw, raw_score=raw)
     first = with_penalty(result, late, due + timedelta(seconds=seconds), due)
     second = with_penalty(first, late, due + timedelta(seconds=seconds + more), due)
     assert 0 <= second.score <= first.score <= raw == second.raw_score

@@ -42,6 +42,7 @@ _RESPELLINGS = (
 _OFFSET = re.compile(
     r"(?i)(?:\(?(?<![a-z])(?:UTC?|GMT) ?|(?:^|[ (])(?=[+-]\d\d:\d\d\)?$))"
     r"(?P<sign>[+-]) ?(?P<hours>\d\d??)(?::?(?P<minutes>[0-5]\d)|(?P<half>[.,]5))?(?![\d:.,])\)?"
+    r"(?: \([a-z ]+\))?"
 )
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./ -]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST = re.compile(r"(?<!\d)\d{4}([./ -]) ?\d\d?\1 ?\d\d?(?![\d:])|^\d{8}")
@@ -168,6 +169,8 @@ def _readings(text: str, day_first: bool | None, second: int) -> tuple[_Reading,
     text = _tidy(_TRANSLATED_FILLER.sub("", text))
     for pattern, spelling in _RESPELLINGS:
         text = pattern.sub(spelling, text)
+    if re.search(r"(?<![\d-])\d\d-\d\d-\d\d(?![\d-])", text):
+        return ()  # 27-03-24 has its year at either end
     orders, defaults = {False}, list(_DEFAULTS)
     if _YEAR_FIRST.search(text):
         del defaults[1]
@@ -194,7 +197,7 @@ def _parse(text: str, offset: timezone | None, default: datetime, day_first: boo
             labels.append(name or "")
             return offset
         # EST-5 is five hours ahead to some and behind to others.
-        if offset or re.search(r"(?i)[a-z](?<![ap]m)[+-][\d:]+$", text):
+        if offset or re.search(r"(?i)[a-z](?<![ap]m) ?[+-] ?[\d:]+$", text):
             raise ValueError(text)
         return timezone(timedelta(seconds=seconds))
 

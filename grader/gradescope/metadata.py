@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-import msgspec
+from grader.course.times import read_stamp
 
 OURS = "linreg_grader"
 
@@ -66,10 +66,8 @@ def read_metadata(path: Path) -> Metadata:
 
 
 def read_time(value: Any) -> datetime | None:
-    with suppress(msgspec.ValidationError):
-        time = msgspec.convert(value, datetime)
-        return time if time.tzinfo else time.replace(tzinfo=timezone.utc)
-    return None
+    time = read_stamp(value) if isinstance(value, str) else None
+    return time and time.replace(tzinfo=time.tzinfo or timezone.utc)
 
 
 def _number(value: Any) -> float | None:
