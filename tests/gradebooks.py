@@ -12,6 +12,7 @@ import io
 import re
 
 from downloads import TITLE, person
+from openpyxl import Workbook
 
 
 def _cells(students):
@@ -22,6 +23,23 @@ def _cells(students):
 def to_csv(rows, **dialect):
     buffer = io.StringIO()
     csv.writer(buffer, **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return buffer.getvalue()
+
+
+def to_xlsx(rows, epoch=None, **other_sheets):
+    """A cell is a value, or (value, number format). `other_sheets` come first."""
+    book = Workbook()
+    book.remove(book.active)
+    book.epoch = epoch or book.epoch
+    for name, lines in {**other_sheets, "Sheet1": rows}.items():
+        sheet = book.create_sheet(name)
+        for row, cells in enumerate(lines, 1):
+            for column, cell in enumerate(cells, 1):
+                value, style = cell if isinstance(cell, tuple) else (cell, None)
+                made = sheet.cell(row, column, None if value == "" else value)
+                made.number_format = style or made.number_format
+    buffer = io.BytesIO()
+    book.save(buffer)
     return buffer.getvalue()
 
 
@@ -56,7 +74,10 @@ def canvas(students, title=TITLE, points=100, other="Quiz 1"):
 
 
 def moodle(students, points=100):
-    """Each student's `time` is when they submitted; None is never."""
+    """Each student's `time` is when they submitted; None is never.
+
+    A teacher has opened each submission, so Moodle dates its grade alike.
+    """
     text = (
         '\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade",'
         '"Grade can be changed","Last modified (submission)","Last modified (grade)",'
@@ -69,7 +90,7 @@ def moodle(students, points=100):
             when = f'"{time:%A}, {time.day} {time:%B %Y}, {time.hour % 12 or 12}:{time:%M %p}"'
         text += (
             f'"Participant {who.participant}","{who.name}",{who.email},"{status}",{cell},'
-            f"{points:.2f},Yes,{when},-,\n"
+            f"{points:.2f},Yes,{when},{when},\n"
         )
     return text.encode()
 

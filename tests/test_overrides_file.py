@@ -13,7 +13,7 @@ from grader.results import Override
 QUESTIONS = {"mse": Question(12), "mse_gradient": Question(1988)}
 NEW_YORK = Late(10, timezone="America/New_York")
 ROWS = [
-    BLANK.strip().split(","),
+    BLANK.strip().split(",")[:8],
     ["0042", "MSE", "7.5", "", "", "", "", 'Said "see me"; agreed, café'],
     ["0042", "Total", "0", "", "", "", "", "Copied"],
     ["student2", "", "", "2031-03-14", "4 March 2031 9pm", "", "", "Ill"],
@@ -81,6 +81,62 @@ def test_three_decimals_where_thousands_are_out_of_range(read):
 
 
 @pytest.mark.parametrize(
+    ("dates", "meant"),
+    [
+        (["5/6/2031 8:00", "6/13/2031"], "2031-05-06T08:00:59"),
+        (["5/6/31 8:00", "13/6/31 17:30"], "2031-06-05T08:00:59"),
+        (["05.06.2031", "Friday 13.06.2031 5pm"], "2031-06-05T23:59:59"),
+        (["2031-05-06", "13/6/2031"], "2031-05-06T23:59:59"),
+        (["6 May 2031", "6/13/2031"], "2031-05-06T23:59:59"),
+    ],
+)
+def test_one_date_settles_day_and_month_for_the_others(read, dates, meant):
+    rows = read("student,due,submitted,reason\na,{},,Ill\nb,,{},Seen\n".format(*dates))
+    assert rows[0].override.due == f"{meant}-04:00"
+
+
+def test_an_upload_goes_with_a_mark_or_a_time(read):
+    rows = read(BLANK + "a,mse,3,,,,,x\na,mse,3,,,,,y,0e12\nb,,,,2031-03-14,,,z,77ab\n")
+    assert [row.override.upload for row in rows] == ["", "0e12", "77ab"]
+
+
+OWN = ["Student name", "Marked by", "Graded by", "Old mark", "my marks", "Date", "TA", "Comments"]
+
+
+def test_columns_of_ones_own_are_passed_over(read):
+    header = [*OWN, "student", "mark", "reason", "comment", "adjust"]
+    rows = [header, ["9"] * 8 + ["a", "3", "why", "", ""], ["ask on Monday"]]
+    assert [(r.student, r.override) for r in read(to_csv(rows))] == [("a", Override("why", mark=3))]
+
+
+@pytest.mark.parametrize(
+    ("name", "headings"),
+    {
+        "student": ["Student ID", "StudentID", "studnet", "students"],
+        "question": ["Question name", "qestion"],
+        "mark": ["marks", "mrak", "New mark", "Score", "Mark (max 100)", "mark2", "student mark"],
+        "due": ["due date", "Due by", "DueDate", "Deadline", "extension"],
+        "submitted": ["submited", "Submitted at", "submission time", "handed in"],
+        "file": ["files", "File name"],
+        "roster_id": ["roster"],
+        "reason": ["reasons", "Reason for change"],
+        "upload": ["uploaded", "upload id"],
+    }.items(),
+)
+def test_a_near_miss_is_named_beside_the_column_or_in_its_place(read, name, headings):
+    for heading in headings:
+        for header in (BLANK.replace(name, heading), f"{heading},{BLANK}"):
+            with pytest.raises(InputError) as refusal:
+                read(header)
+            assert f"no column '{heading}'. Did you mean '{name}'?" in str(refusal.value)
+
+
+def test_a_header_of_near_misses_alone_is_still_the_header(read):
+    with pytest.raises(InputError, match="line 2: there is no column 'Student ID'"):
+        read("Overrides\nStudent ID;Marks;Reasons\na;3;why\n")
+
+
+@pytest.mark.parametrize(
     ("text", "words"),
     [
         ("student,marks,reason\n", "line 1: there is no column 'marks'.*question, mark, due"),
@@ -100,8 +156,18 @@ def test_three_decimals_where_thousands_are_out_of_range(read):
         (BLANK + "a,,nan,,,,,why", "'nan' is not a number"),
         (BLANK + "a,,,03/04/2031,,,,why", "line 2: '03/04/2031' could mean more than one day"),
         ("student,mark,reason\na,7,5,why", "line 2: 'why' is under no heading"),
-        (BLANK + "a,mse,3,,,,,x\nA,mse,4,,,,,y", "line 3.*'4' here but '3' on line 2"),
-        (BLANK + "a,,,,,x.py,,x\na,mse,4,,,y.py,,y", "line 3.*'y.py' here but 'x.py' on line 2"),
+        ("student,mark,reason,note\na,7,5,why", "line 2: the mark '7,5' fills two cells.*7.5"),
+        ("student,reason,mark,note\na,why,7,25,", "line 2: the mark '7,25' fills two cells"),
+        (BLANK + "a,,,,,,,why,3f2a", "line 2: the upload '3f2a' is for nothing"),
+        (BLANK + "a,,,2031-03-14,,,,why,3f2a", "line 2: the upload '3f2a' is for nothing"),
+        (
+            BLANK + "a,,,3/24/2031,,,,x\nb,,,,25.3.2031 9:00,,,y",
+            "line 3: '25.3.2031 9:00' has the day first, but '3/24/2031'.*line 2",
+        ),
+        (BLANK + "a,,,2031-03-24,4/3/2031 9:00,,,x", "'4/3/2031 9:00' could mean more"),
+        ("student,mark,reason,Comment\na,1,x,\nb,1,x,rude", "line 3: 'rude'.*not shown.*'note'"),
+        ("student,mark,reason,adjust\na,1,x,-3", "line 2: '-3' under 'adjust' changes no mark"),
+        ("student,mark,reason,Bonus\na,1,x,2", "line 2: '2' under 'Bonus' changes no mark"),
         (b"PK\x03\x04", "Save it as CSV"),
     ],
 )

@@ -77,7 +77,9 @@ def _check_rows(table: Table, rows: list[Row]) -> None:
             raise InputError(f"{about} is an id that a spreadsheet rounded. Export it again.")
         first = seen.setdefault(row.key.casefold(), row)
         if first is not row:
-            raise InputError(f"{about} is also on line {first.record.line}. Keep one of the rows.")
+            raise InputError(
+                f"{about} is also on {table.place(first.record)}. Keep one of the rows."
+            )
 
 
 def _choose(

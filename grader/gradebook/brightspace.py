@@ -28,7 +28,9 @@ def _read(table: Table) -> Layout:
     end, rows, obstacles = table.find(_END), [], []
     for record in table.records:
         if end is not None and record[end] != "#":
-            obstacles.append(f"Brightspace wants # at the end of line {record.line} of the export.")
+            obstacles.append(
+                f"Brightspace wants # at the end of {table.place(record)} of the export."
+            )
             if "#" not in record.raw:
                 continue  # a total or a note that somebody added
         ids, name = ids_in(record, id_columns), name_in(record, *names)

@@ -3,13 +3,16 @@
 from dataclasses import replace
 
 from grader.gradebook.model import Gradebook
+from grader.gradebook.moodle import MOODLE, past_moodles_checks
 from grader.gradebook.table import SEPARATORS, Table, plain
 from grader.results import Notice
 
 
 def importable(book: Gradebook, table: Table) -> tuple[bytes, list[Notice]]:
     """`table` is the book's, filled in. An export as the LMS wrote it needs no mending."""
-    system = book.system
+    system, notices = book.system, list[Notice]()
+    if system is MOODLE:
+        table, notices = past_moodles_checks(book, table)
     separator = table.separator if table.separator in system.separators else ","
     spellings = {plain(heading): heading for heading in system.headings}
     respelt = {
@@ -21,6 +24,8 @@ def importable(book: Gradebook, table: Table) -> tuple[bytes, list[Notice]]:
     mended = [
         f"spelt the heading '{heading}' as {system.name} does" for heading in respelt.values()
     ]
+    if table.sheet is not None:
+        mended.append("wrote the workbook's sheet as CSV")
     if separator != table.separator:
         mended.append(f"put commas between cells in place of {SEPARATORS[table.separator]}s")
     if table.is_padded:
@@ -42,7 +47,6 @@ def importable(book: Gradebook, table: Table) -> tuple[bytes, list[Notice]]:
             f"On {system.name}'s upload form, choose the encoding {table.encoding} and the "
             f"separator {SEPARATORS[separator]}."
         )
-    notices = []
     if mended:
         heading = f"The export had been saved again, so for {system.name} the grader also"
         notices.append(Notice(heading, tuple(mended), needs_action=False))

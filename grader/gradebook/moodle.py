@@ -1,13 +1,15 @@
 """Moodle: an assignment's offline grading worksheet, in English, German, French or Spanish."""
 
 import re
-from datetime import datetime, timezone
+from datetime import datetime
 
-from grader.course.times import parse_time
+from grader.course.times import is_day_first, read_stamp
 from grader.errors import InputError
 from grader.finding.submission import IdKind
-from grader.gradebook.model import Column, Layout, Row, System, ids_in
+from grader.gradebook.model import Column, Gradebook, Layout, Row, System, ids_in
+from grader.gradebook.numbers import readings
 from grader.gradebook.table import Table, plain
+from grader.results import Notice
 from grader.text import clip
 
 _IDENTIFIER = ("Identifier", "ID", "Identifiant", "Identificador")
@@ -40,16 +42,9 @@ _IDS = {
     IdKind.USERNAME: ("Username", "Anmeldename", "Nom d'utilisateur", "Nombre de usuario"),
     IdKind.EMAIL: ("Email address", "E-Mail-Adresse", "Adresse de courriel", "Dirección de correo"),
 }
-_MONTHS = {
-    month: number
-    for year in (
-        "januar februar märz april mai juni juli august september oktober november dezember",
-        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-        "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-    )
-    for number, month in enumerate(year.split(), 1)
-}
-_TRANSLATED = re.compile(r"\D*(\d\d?)\.? (?:de )?(\w+) (?:de )?(\d{4}),? (\d\d:\d\d)")
+_NEVER = {"", "-"}
+_ENGLISH_DATE = re.compile(r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day, ")
+_OVERWRITE = "'Allow updating records that have been modified more recently in Moodle'"
 
 
 def _recognises(headings: list[str]) -> bool:
@@ -59,17 +54,18 @@ def _recognises(headings: list[str]) -> bool:
     )
 
 
-def _time(text: str) -> datetime | None:
-    if (found := _TRANSLATED.fullmatch(text.casefold())) and found[2] in _MONTHS:
-        text = f"{found[3]}-{_MONTHS[found[2]]:02}-{found[1]:0>2} {found[4]}"
-    if not re.search(r"\d:\d\d", text):
-        return None
-    try:
-        time = parse_time(text, timezone.utc)
-    except InputError:
-        return None
-    # Moodle drops the seconds, and the doubt goes to the student.
-    return time.replace(second=0, tzinfo=None) if time.tzinfo is timezone.utc else None
+def _times(table: Table) -> dict[str, datetime | None]:
+    """What each of the worksheet's dates means. None for one that cannot be read."""
+    columns = table.find(*_SUBMITTED), table.find(*_GRADED)
+    dates = {
+        record[index]: table.where(record)
+        for record in table.records
+        for index in columns
+        if record[index] not in _NEVER
+    }
+    day_first = is_day_first(dates)
+    times = {text: read_stamp(text, day_first) for text in dates}
+    return {text: None if time and time.tzinfo else time for text, time in times.items()}
 
 
 def _read(table: Table) -> Layout:
@@ -78,7 +74,7 @@ def _read(table: Table) -> Layout:
         for names in (_IDENTIFIER, _NAME, _STATUS, _GROUP, _CHANGEABLE, _SUBMITTED, _MAXIMUM)
     )
     id_columns = {kind: table.find(*names) for kind, names in _IDS.items()}
-    rows, obstacles = [], []
+    rows, obstacles, times = [], [], _times(table)
     for record in table.records:
         if not record[identifier]:
             continue
@@ -92,7 +88,7 @@ def _read(table: Table) -> Layout:
             record[name],
             {IdKind.PARTICIPANT: found[1]} | ids_in(record, id_columns),
             record,
-            _time(record[submitted]),
+            times.get(record[submitted]),
             is_locked=plain(record[changeable]) in {"no", "nein", "non"},
             is_draft=plain(record[status]).startswith(
                 ("draft", "entwurf", "brouillon", "borrador")
@@ -107,8 +103,57 @@ def _read(table: Table) -> Layout:
     refusal = "is marked on a scale of words" if table.find(*_SCALE) is not None else ""
     if table.find(*_GRADED) is None:
         obstacles.append(f"Moodle needs the column '{_GRADED[0]}'. Download the worksheet again.")
+    unread = (r.record for r in rows if not r.time and r.record[submitted] not in _NEVER)
+    if first := next(unread, None):
+        obstacles.append(
+            f"{table.where(first)}: '{clip(first[submitted], 60)}' is not one clear date and time, "
+            "so such rows give no hand-in time. Use the worksheet as Moodle wrote it."
+        )
     column = Column(grade, table.header[grade], "grade", " or ".join(maxima[:3]), refusal)
     return Layout(rows, [column], obstacles)
+
+
+def past_moodles_checks(book: Gradebook, table: Table) -> tuple[Table, list[Notice]]:
+    """Dates the rows whose marks changed so that Moodle takes them, and says what it still may not.
+
+    Moodle skips a row if its own record is over a minute newer than the row's "Last modified
+    (grade)". It reads only English and ISO dates, and takes any other cell for 1970. No date
+    written here is later than the export, so a mark typed in Moodle since then is still safe.
+    """
+    column, graded, times = book.column.index, table.find(*_GRADED), _times(table)
+    marks = {record.line: record[column] for record in table.records}
+    changed = [row for row in book.rows if marks[row.record.line] != row.record[column]]
+    if graded is None or not changed:
+        return table, []
+    dates, undated = {}, []
+    for row in changed:
+        cell = row.record[graded]
+        # A feedback file, or a look at the marking page, makes a record dated as the submission.
+        time = row.time if cell in _NEVER else times[cell]
+        if time and not _ENGLISH_DATE.match(cell):
+            dates[row.record.line] = f"{time:%Y-%m-%d %H:%M}"
+        elif not time and cell not in _NEVER:
+            undated.append(row)
+            # Moodle might take 3/4 for the later of its two days, and overwrite a newer mark.
+            if re.search(r"\d", cell):
+                dates[row.record.line] = "-"
+
+    count = len(changed) - len(undated)
+    steps = (
+        f"Upload gradebook.csv before feedback.zip, with {_OVERWRITE} unticked.",
+        f"The page that asks you to confirm should set {count} of the grades. "
+        "One that it leaves out has changed in Moodle: download the worksheet again, and rerun.",
+    )
+    notices = [Notice("To import into Moodle", steps, needs_action=False)]
+    zeros = [row for row in changed if readings(marks[row.record.line]) == [0]]
+    for heading, rows in (
+        ("Recent Moodle versions skip a mark of 0, so check these and type it in", zeros),
+        (f"Moodle will skip these, as '{table.header[graded]}' is unclear: type them in", undated),
+    ):
+        if rows:
+            items = (clip(f"{row.label}: {marks[row.record.line]}") for row in rows)
+            notices.append(Notice(heading, tuple(items)))
+    return table.with_values(graded, dates), notices
 
 
 MOODLE = System(

@@ -1,27 +1,26 @@
-"""Reads the staff's decisions from a CSV file that they edit in a spreadsheet."""
+"""Reads the staff's decisions from the CSV file or workbook that they edit."""
 
 from dataclasses import dataclass
-from datetime import timezone
+from datetime import timedelta, timezone
 from pathlib import Path
 
 from grader.course.config import Config
-from grader.course.times import parse_time
+from grader.course.times import is_day_first, parse_time
 from grader.errors import InputError, nearest
-from grader.gradebook.model import loose_id
 from grader.gradebook.numbers import readings
-from grader.gradebook.table import Table, plain, read_table
+from grader.gradebook.override_columns import COLUMNS, ENOUGH, find_columns, likeness
+from grader.gradebook.table import Record, Table, plain, read_table
 from grader.results import Override
 from grader.text import clip
 
-_COLUMNS = ("student", "question", "mark", "due", "submitted", "file", "roster_id", "reason")
 _DECISIONS = ("mark", "due", "submitted", "file", "roster_id")
-_BY_HEADING = {form: name for name in _COLUMNS for form in (plain(name), name.replace("_", ""))}
-BLANK = ",".join(_COLUMNS) + "\n"
+_NO_ZONE = timezone(timedelta(0), "no zone")
+BLANK = ",".join(COLUMNS) + "\n"
 
 
 @dataclass(frozen=True)
 class OverrideRow:
-    """`student` is as it was typed, and `where` is "FILE, line N"."""
+    """`student` is as it was typed, and `where` is "FILE, line N" or "FILE, row N"."""
 
     student: str
     override: Override
@@ -30,56 +29,48 @@ class OverrideRow:
 
 def read_overrides(path: Path, config: Config) -> list[OverrideRow]:
     """In the file's order. A row that only repeats another is left out."""
-    table = read_table(
-        path,
-        lambda headings: len(_BY_HEADING.keys() & headings),
-        f"Overrides begin with the header {BLANK.strip()}",
-    )
-    columns = _columns(table)
+    table = read_table(path, likeness, f"Overrides begin with the header {BLANK.strip()}", ENOUGH)
+    columns = find_columns(table)
+    dated = columns.get("due"), columns.get("submitted")
+    day_first = is_day_first({r[index]: table.where(r) for r in table.records for index in dated})
     rows: dict[tuple[str, Override], OverrideRow] = {}
-    decided: dict[tuple[str, str, str], tuple[object, str, int]] = {}
     for record in table.records:
-        cells = {name: record[columns.get(name)] for name in _COLUMNS}
+        cells = {name: record[columns.get(name)] for name in COLUMNS}
+        if not any(cells.values()):
+            continue  # it has only the staff's own columns
         student = cells["student"]
         try:
-            override = _override(cells, config)
-            for name in filter(cells.get, _DECISIONS):
-                question = override.question if name == "mark" else ""
-                ours = getattr(override, name), cells[name], record.line
-                value, typed, line = decided.setdefault((loose_id(student), name, question), ours)
-                if value != ours[0]:
-                    raise InputError(
-                        f"the {name} for {student} is '{cells[name]}' here but '{typed}' on line "
-                        f"{line}. Keep one of the two."
-                    )
+            _refuse_split_mark(table, record, columns.get("mark"))
+            override = _override(cells, config, day_first)
         except InputError as error:
             raise InputError(f"{table.where(record)}: {clip(str(error), 600)}") from None
         rows.setdefault((student, override), OverrideRow(student, override, table.where(record)))
     return list(rows.values())
 
 
-def _columns(table: Table) -> dict[str, int]:
-    where, columns = table.where(table.header), dict[str, int]()
-    for index, heading in enumerate(table.headings):
-        if not heading:
-            continue
-        if (name := _BY_HEADING.get(plain(heading))) is None:
-            raise InputError(
-                f"{where}: there is no column '{clip(heading, 60)}'. Remove it, or name it "
-                f"one of {', '.join(_COLUMNS)}."
-            )
-        if columns.setdefault(name, index) != index:
-            raise InputError(f"{where}: the column '{heading}' is there twice. Keep one.")
-    for name in ("student", "reason"):
-        if name not in columns:
-            raise InputError(f"{where}: the column '{name}' is missing. Add it.")
-    return columns
+def _refuse_split_mark(table: Table, record: Record, mark: int | None) -> None:
+    """7,5 without quotes is two cells, and a spare column at the end would hide the slip."""
+    if mark is None or table.sheet is not None or table.separator != ",":
+        return
+    whole, fraction = record[mark], record[mark + 1]
+    is_shifted = len(record.cells) > len(table.header.cells) or (
+        plain(table.header[mark + 1]) == "reason" and record[mark + 2]
+    )
+    if is_shifted and whole.isdecimal() and fraction.isdecimal() and len(fraction) <= 2:
+        raise InputError(
+            f"the mark '{whole},{fraction}' fills two cells. Write {whole}.{fraction}."
+        )
 
 
-def _override(cells: dict[str, str], config: Config) -> Override:
+def _override(cells: dict[str, str], config: Config, day_first: bool | None) -> Override:
     student = cells["student"]
     if not student:
         raise InputError("the student is blank. Write their id on every row.")
+    if cells["upload"] and not (cells["mark"] or cells["submitted"]):
+        raise InputError(
+            f"the upload '{cells['upload']}' is for nothing. Put it on the row with the mark or "
+            "the `submitted` time that it confirms."
+        )
     if not any(cells[name] for name in _DECISIONS):
         raise InputError(
             f"the row for '{student}' changes nothing. Fill in one of {', '.join(_DECISIONS)}, "
@@ -94,10 +85,11 @@ def _override(cells: dict[str, str], config: Config) -> Override:
         reason=cells["reason"],
         question=question,
         mark=_mark(cells["mark"], question, config) if cells["mark"] else None,
-        due=_time(cells["due"], config),
-        submitted=_time(cells["submitted"], config),
+        due=_time(cells["due"], config, day_first),
+        submitted=_time(cells["submitted"], config, day_first),
         file=cells["file"],
         roster_id=cells["roster_id"],
+        upload=cells["upload"],
     )
 
 
@@ -127,19 +119,21 @@ def _mark(text: str, question: str, config: Config) -> float:
         raise InputError(
             f"the mark '{text}' could be {low:g} or {high:g}. Write {low:.4f} or {high:g}."
         )
-    if not 0 <= found[0] <= most:
+    # A spreadsheet's arithmetic leaves numbers like 7.499999999.
+    mark = round(found[0], 6)
+    if not 0 <= mark <= most:
         raise InputError(
             f"the mark '{text}' is out of range for {question or 'the total'}. "
             f"Give one from 0 to {most:g}."
         )
-    return abs(found[0])  # not -0.0
+    return abs(mark)  # not -0.0
 
 
-def _time(text: str, config: Config) -> str:
+def _time(text: str, config: Config, day_first: bool | None) -> str:
     if not text:
         return ""
     if config.late:
-        return parse_time(text, config.late.zone).isoformat()
+        return parse_time(text, config.late.zone, day_first).isoformat()
     # It has no effect without a late policy, so no zone is asked for and none is made up.
-    time = parse_time(text, timezone.utc)
-    return (time.replace(tzinfo=None) if time.tzinfo is timezone.utc else time).isoformat()
+    time = parse_time(text, _NO_ZONE, day_first)
+    return (time.replace(tzinfo=None) if time.tzinfo is _NO_ZONE else time).isoformat()

@@ -25,8 +25,8 @@ def engine_wheel() -> tuple[str, bytes]:
     stem = f"{DISTRIBUTION.replace('-', '_')}-{version}"
     headers = (installed.read_text("METADATA") or "").partition("\n\n")[0]
     # IPython is a third of a student's install, and only notebooks need it. Their kernels have it,
-    # and the autograder zips ask for it themselves.
-    headers = re.sub(r"(?m)^Requires-Dist: ipython\b.*\n", "", headers)
+    # and the autograder zips ask for it themselves. Only the staff's workbooks need openpyxl.
+    headers = re.sub(r"(?m)^Requires-Dist: (ipython|openpyxl)\b.*\n", "", headers)
     info = {
         "METADATA": re.sub(r"(?m)^Version: .*", f"Version: {version}", headers).encode() + b"\n",
         "WHEEL": _WHEEL,
