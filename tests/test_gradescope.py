@@ -103,6 +103,8 @@ class Container:
             assert test["visibility"] in VISIBILITIES
             assert test["status"] in ("passed", "failed")
             assert (test["output_format"], type(test.get("number", ""))) == ("text", str)
+        # Otherwise Gradescope would show its own total, whatever `hidden_marks` says.
+        assert any(test["visibility"] != "visible" for test in results["tests"])
         assert sum(test.get("score", 0) for test in results["tests"]) == pytest.approx(
             results["score"]
         )
@@ -125,6 +127,10 @@ def container(built):
 def seen(results, *visibilities):
     tests = [test for test in results["tests"] if test["visibility"] in visibilities]
     return json.dumps([results["output"], results["extra_data"], tests], ensure_ascii=False)
+
+
+def totals(results):
+    return [(t["name"], t["visibility"]) for t in results["tests"] if t["name"].startswith("Total")]
 
 
 def status(results):
@@ -176,10 +182,36 @@ def test_who_sees_what(container):
     assert "score" not in seen(results, "visible")
     assert "keeps its marks" in seen(results, "after_published")
     assert hidden_input not in seen(results, "visible", "after_published")
-    container.configure("gradescope: {hidden_marks: after_due_date}")
-    assert {t["visibility"] for t in container.run(HALVED)["tests"] if "score" in t} == {
-        "after_due_date"
-    }
+    assert totals(results) == [("Total: 93 / 100", "after_published")]
+    assert "93 /" not in seen(results, "visible")
+
+
+@pytest.mark.parametrize("when", ["after_due_date", "visible"])
+def test_marks_and_the_total_are_shown_as_set(container, when):
+    container.configure(f"gradescope: {{hidden_marks: {when}}}")
+    results = container.run(HALVED)
+    assert {t["visibility"] for t in results["tests"] if "score" in t} == {when}
+    assert totals(results) == [("Total: 93 / 100", when)]
+
+
+def test_the_total_is_that_of_the_mark_that_stands(container):
+    container.configure(f"{LATE[:-1]}, due: 2031-03-01 23:59, timezone: UTC}}")
+    container.configure("attempts: {limit: 2}")
+    student, late = Student(container), [("Total: 83.7 / 100", "after_published")]
+    assert totals(student.submit({}, 1)) == []
+    assert totals(student.submit(HALVED, 2)) == late
+    hidden_suite = container.root / "source/course/solutions" / NAME / "test_hidden.py"
+    sound = hidden_suite.read_bytes()
+    hidden_suite.write_text("broken(")
+    fault = student.submit(CORRECT, 3)
+    assert (status(fault), totals(fault)) == ("grader_error", late)
+    hidden_suite.write_bytes(sound)
+    later = [("Total: 70 / 100", "after_published")]
+    assert totals(student.submit(CORRECT, 4)) == later
+    for day in (5, 6):
+        over = student.submit(CORRECT, day)
+        assert (status(over), totals(over)) == ("over_limit", later)
+        assert "attempt of 2031-03-04 09:00" in over["tests"][0]["output"]
 
 
 @pytest.mark.parametrize(
@@ -222,6 +254,7 @@ def test_late_penalty(container, submitted, own_dates, score):
     }
     results = container.run(HALVED, metadata)
     assert results["score"] == score
+    assert totals(results) == [(f"Total: {score} / 100", "after_published")]
     assert "Raw score 93" in seen(results, "hidden")
 
 
@@ -386,5 +419,7 @@ def test_rehearsal(built):
     run = grader("rehearse", built.autograder, "examples/class/halved_gradient.py", env=QUICK_PIP)
     at_once, _, later = run.stdout.partition("once grades are published")
     assert (run.returncode, "exactly half" in at_once, "7 / 14" in at_once) == (0, True, False)
-    assert "7 / 14" in later
-    assert "only the staff" in later
+    published, _, staff = later.partition("only the staff")
+    assert ("7 / 14" in published, "Total: 93 / 100" in published) == (True, True)
+    assert ("93 /" in at_once, "Score:" in at_once + published) == (False, False)
+    assert "Score: 93." in staff

@@ -16,10 +16,12 @@ Json = dict[str, Any]
 # Gradescope is seen to cut a test's output at about 100,000 characters.
 _MOST_FOR_A_TEST, _MOST_FOR_STAFF = 6000, 60_000
 _WIDTH = 100
+_TIME = "%Y-%m-%d %H:%M %z"
 _NO_ATTEMPT = "It does not use an attempt."
 _STANDS = "Your last marked attempt stands for now."
 _FOR_STAFF = "NEEDS STAFF"
 _DOUBTED = f"{_FOR_STAFF}: check this mark"
+_TOTAL_TAG = "total"
 
 
 def _test(name: str, output: str, visibility: str, passed: bool, **more: Any) -> Json:
@@ -46,8 +48,11 @@ def _document(score: float, words: list[str], tests: list[Json], record: Json) -
     }
 
 
-def _belongs_to_the_mark(name: str) -> bool:
+def _belongs_to_the_mark(test: Json) -> bool:
     """Whether an entry is repeated with its mark, or was only about that one run."""
+    if test.get("tags") == [_TOTAL_TAG]:
+        return False
+    name = str(test.get("name"))
     return name == _DOUBTED or not name.startswith((_FOR_STAFF, "For staff: the cause"))
 
 
@@ -55,7 +60,10 @@ def unfinished() -> Json:
     """Stands until Python has started. It can know nothing of the student."""
     words = [view.GRADER_FAILED, _NO_ATTEMPT]
     alarm = _test(f"{_FOR_STAFF}: grader_error", "The run was cut short.", "visible", False)
-    return _document(0, words, [alarm], {"status": Status.GRADER_ERROR.value, "counted": False})
+    # A hidden entry keeps Gradescope from showing the 0 as the student's total.
+    cause = _test("For staff: the cause", "Python did not start.", "hidden", False)
+    record = {"status": Status.GRADER_ERROR.value, "counted": False}
+    return _document(0, words, [alarm, cause], record)
 
 
 class Documents:
@@ -74,9 +82,10 @@ class Documents:
 
     def graded(self, result: Result) -> Json:
         assert result.score is not None and result.raw_score is not None
-        tests = [_test("Notes on your file", "\n".join(result.notes), "visible", True)] * bool(
-            result.notes
-        )
+        remark = "The late penalty has been taken off." if result.late else ""
+        tests = [self._total(result.score, remark)]
+        if result.notes:
+            tests.append(_test("Notes on your file", "\n".join(result.notes), "visible", True))
         for number, question in enumerate(result.questions, 1):
             if question.public.total:
                 said = view.explain_public(question.name, question.public)
@@ -84,7 +93,8 @@ class Documents:
                 name = f"{question.name}: public checks"
                 tests.append(_test(name, output, "visible", said.passed, number=f"{number}.1"))
             words = [*view.explain_hidden(question)] or ["All hidden checks passed."]
-            words += [question.hint] * (question.hint != question.public.hint)
+            if question.hint != question.public.hint:
+                words.append(question.hint)
             marks = {"score": question.score, "max_score": question.max_score}
             full = question.score == question.max_score
             output = "\n".join(words).strip()
@@ -138,20 +148,22 @@ class Documents:
             ),
             _test("For staff: the cause", result.problem, "hidden", False),
         ]
-        words = [view.unmarked_words(result), _NO_ATTEMPT, _STANDS * bool(self.history.standing)]
+        words = [view.unmarked_words(result), _NO_ATTEMPT]
+        if self.history.standing:
+            words.append(_STANDS)
         return self._standing(result.status.value, words, tests)
 
     def over_limit(self) -> Json:
         policy, standing = self.config.attempts, self.history.standing
         assert policy and standing
-        made = f"{standing.time:%Y-%m-%d %H:%M %z}"
+        made = f"{standing.time:{_TIME}}"
         words = [
             f"This submission was not graded. {self._attempt_words(policy.limit)}",
             f"The result below is that of your attempt of {made}, which stands.",
         ]
         if policy.per_hours:
             again = self.used[-policy.limit] + timedelta(hours=policy.per_hours, minutes=1)
-            words.append(f"You can submit again from {again:%Y-%m-%d %H:%M %z}.")
+            words.append(f"You can submit again from {again:{_TIME}}.")
         tests = []
         if self.history.standing_suite not in (None, self.assignment.fingerprint):
             todo = (
@@ -178,7 +190,7 @@ class Documents:
         kept = [
             {**default, **test}
             for test in (earlier if isinstance(earlier, list) else [])
-            if isinstance(test, dict) and _belongs_to_the_mark(str(test.get("name")))
+            if isinstance(test, dict) and _belongs_to_the_mark(test)
         ]
         # An entry that is not yet visible is what keeps Gradescope from showing the total.
         kept = kept or [
@@ -192,7 +204,20 @@ class Documents:
             )
         ]
         record |= {"repeats": standing.time.isoformat(), "suite": self.history.standing_suite}
-        return _document(score, words, tests + kept, record)
+        total = self._total(score, f"It is that of your attempt of {standing.time:{_TIME}}.")
+        return _document(score, words, [total, *tests, *kept], record)
+
+    def _total(self, score: float, remark: str) -> Json:
+        """Gradescope shows a student no total while any entry is hidden, and the staff's always is.
+
+        This entry has no score of its own, so the others still add up to the total.
+        """
+        points = self.config.points
+        marks = f"{score:.10g} / {points:.10g}"
+        output = f"Your mark is {marks}. {remark}".strip()
+        return _test(
+            f"Total: {marks}", output, self.marks_shown, score >= points, tags=[_TOTAL_TAG]
+        )
 
     def _record(self, status: str, counted: bool) -> Json:
         """No marks go here: whether `extra_data` reaches a student's browser is not documented."""

@@ -58,15 +58,19 @@ def run_scripts(root: Path) -> dict[str, Any]:
 
 
 def as_seen(results: dict[str, Any]) -> str:
+    """The entries, by who sees them and when. Gradescope's own total comes with the last."""
     lines = []
     for visibility, heading in _VIEWS.items():
         tests = [test for test in results["tests"] if test["visibility"] == visibility]
-        if tests or visibility == "visible":
-            lines += ["", f"== {heading} ==", *[results["output"]] * (visibility == "visible")]
+        if visibility == "visible":
+            lines += ["", f"== {heading} ==", results["output"]]
+        elif tests:
+            lines += ["", f"== {heading} =="]
         for test in tests:
             marks = f"  {test['score']:g} / {test['max_score']:g}" if "score" in test else ""
             lines += [
                 f"[{test['status']}] {test['name']}{marks}",
                 textwrap.indent(test["output"], "    "),
             ]
-    return clip("\n".join([*lines, "", f"Score: {results['score']:g}"]), 200_000)
+    total = f"Score: {results['score']:g}. Gradescope shows it only to those who see every entry."
+    return clip("\n".join(lines), 200_000) + f"\n\n{total}"
