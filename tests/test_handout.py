@@ -123,9 +123,10 @@ def test_the_search_finds_a_planted_solution(tmp_path):
     nested = io.BytesIO()
     with zipfile.ZipFile(nested, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(REPO / "solutions" / NAME / f"{NAME}.py", "answers.py")
-    write(copy_course(tmp_path), {f"assignments/{NAME}/extra.zip": nested.getvalue()})
-    assert grader("handout", NAME, "--out", "h.zip", cwd=tmp_path).returncode == 0
-    assert {file for file, _ in leaks(tmp_path, NAME, tmp_path / "h.zip")} == {
+    assert grader("handout", NAME, "--out", tmp_path / "h.zip").returncode == 0
+    with zipfile.ZipFile(tmp_path / "h.zip", "a") as archive:
+        archive.writestr("extra.zip", nested.getvalue())
+    assert {file for file, _ in leaks(REPO, NAME, tmp_path / "h.zip")} == {
         "handout/extra.zip/answers.py"
     }
 

@@ -1,10 +1,14 @@
 """Commands for an assignment's author."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import options
+
+if TYPE_CHECKING:
+    from grader.verifying.verify import Verdict
 
 _MOST_PROBLEMS = 25
 
@@ -56,9 +60,9 @@ def verify(name: str | None, seeds: int, course: Path, jobs: int | None) -> None
     """Prove that an assignment's suites are right and fair (all of them, with no NAME)."""
     from grader.confining.routes import route_for_own_code
     from grader.course.assignment import assignment_names, load_assignment
-    from grader.errors import InputError
+    from grader.course.packages import blaming_absent_packages
+    from grader.errors import GraderFault, InputError
     from grader.running.machine import Machine, default_jobs
-    from grader.text import clip
 
     names = [name] if name else assignment_names(course)
     if not names:
@@ -68,19 +72,34 @@ def verify(name: str | None, seeds: int, course: Path, jobs: int | None) -> None
     for assignment in [load_assignment(course, each) for each in names]:
         click.secho(assignment.name, bold=True)
         with Machine(route, assignment.config, jobs or default_jobs()) as machine:
-            from grader.publishing.handout import handout_problems
+            from grader.publishing.handout import check_handout
             from grader.verifying import verify as verifying
 
-            verdicts = verifying.verify(assignment, machine, seeds)
-        verdicts.append(verifying.Verdict("A handout can be made", handout_problems(assignment)))
+            verdicts, claim = verifying.verify(assignment, machine, seeds), "A handout can be made"
+            try:
+                with blaming_absent_packages(assignment):
+                    check_handout(assignment, machine)
+                verdicts.append(verifying.Verdict(claim))
+            except (InputError, GraderFault) as error:
+                verdicts.append(verifying.verdict_on(claim, error))
         for verdict in verdicts:
-            word, colour = ("warn", "yellow") if verdict.advisory else ("FAIL", "red")
-            word, colour = (word, colour) if verdict.problems else ("ok", "green")
-            failed |= word == "FAIL"
-            but = ", except:" if verdict.problems else ""
-            click.echo(f"  {click.style(word.ljust(4), fg=colour)}  {verdict.claim}{but}")
-            for problem in sorted(verdict.problems)[:_MOST_PROBLEMS]:
-                click.echo(f"          {clip(problem, 700)}")
-            if (more := len(verdict.problems) - _MOST_PROBLEMS) > 0:
-                click.echo(f"          and {more} more")
+            _show(verdict)
+        failed |= verifying.any_fails(verdicts)
     raise SystemExit(int(failed))
+
+
+def _show(verdict: "Verdict") -> None:
+    from grader.text import clip
+
+    word, colour = "ok", "green"
+    if verdict.problems:
+        word, colour = ("warn", "yellow") if verdict.advisory else ("FAIL", "red")
+    elif verdict.untried:
+        word, colour = "skip", "yellow"
+    lines = sorted(verdict.problems) + sorted(verdict.untried)
+    but = ", except:" if lines else ""
+    click.echo(f"  {click.style(word.ljust(4), fg=colour)}  {verdict.claim}{but}")
+    for line in lines[:_MOST_PROBLEMS]:
+        click.echo(f"          {clip(line, 700)}")
+    if (more := len(lines) - _MOST_PROBLEMS) > 0:
+        click.echo(f"          and {more} more")

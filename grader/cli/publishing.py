@@ -24,12 +24,27 @@ from grader.cli import options
 @options.course
 def handout(name: str, out: Path, update: bool, course: Path) -> None:
     """Make the folder or zip to give to students."""
+    from grader.confining.routes import route_for_own_code
     from grader.course.assignment import load_assignment
-    from grader.publishing.handout import write_handout
+    from grader.course.packages import blaming_absent_packages
+    from grader.course.privacy import refuse_if_public
+    from grader.running.machine import Machine
+    from grader.text import clip
 
     assignment = load_assignment(course, name)
-    for kept in write_handout(assignment, out, update):
-        click.echo(f"{kept} has been worked on, so it was left as it is.")
+    refuse_if_public(assignment, [out])
+    with (
+        Machine(route_for_own_code(), assignment.config, 1) as machine,
+        blaming_absent_packages(assignment),
+    ):
+        from grader.publishing.handout import write_handout
+
+        shipped, kept = write_handout(assignment, out, update, machine)
+    click.echo("Students get these files:")
+    for file in sorted(shipped):
+        click.echo(f"  {clip(file)}")
+    for file in kept:
+        click.echo(f"{out / file} has been worked on, so it was left as it is.")
     what = "an update" if update else "the handout"
     click.echo(f"Wrote {what} for {assignment.name}, revision {assignment.revision}: {out}")
 
@@ -47,16 +62,25 @@ def package(name: str, out: Path, target: str, course: Path) -> None:
     """Check an assignment, and make its autograder zip. The zip holds the solutions."""
     from grader.confining.routes import route_for_own_code
     from grader.course.assignment import load_assignment
+    from grader.course.packages import blaming_absent_packages
+    from grader.course.privacy import data_files, refuse_if_public, refuse_private_data
     from grader.errors import InputError
     from grader.running.machine import Machine, default_jobs
 
     assignment = load_assignment(course, name)
     if out.suffix.lower() != ".zip":
         raise InputError(f"{out}: give --out a name that ends in .zip.")
-    with Machine(route_for_own_code(), assignment.config, default_jobs()) as machine:
-        from grader.verifying.verify import stale_mistakes
+    refuse_if_public(assignment, [out])
+    refuse_private_data(assignment)
+    with (
+        Machine(route_for_own_code(), assignment.config, default_jobs()) as machine,
+        blaming_absent_packages(assignment),
+    ):
+        from grader.publishing.answers import refuse_answers
+        from grader.verifying.verify import mistake_warnings
 
-        warnings = [f"Stale mistake: {problem}" for problem in stale_mistakes(assignment, machine)]
+        warnings = mistake_warnings(assignment, machine)
+        refuse_answers(assignment, data_files(assignment), machine)
     if target == "otter":
         from grader.publishing.otter import EXPOSURE, write_otter_zip
 

@@ -7,28 +7,35 @@ import msgspec
 
 from grader.checking.recorded import RECORDS
 from grader.course.assignment import MANIFEST, PLOTS, SUPPORT, Assignment, Manifest
+from grader.course.privacy import refuse_private
 from grader.course.texts import trim_suite
-from grader.errors import GraderFault, InputError
+from grader.errors import InputError
 from grader.files import write_atomically
 from grader.judging.suite import with_suite
+from grader.publishing.answers import refuse_answers
 from grader.publishing.archive import write_zip
 from grader.publishing.engine import engine_wheel
 from grader.publishing.notebook import notebook_files
 from grader.publishing.recording import record_mistakes
+from grader.running.machine import Machine
 from grader.text import to_text
 
 _PYTEST_INI = b"[pytest]\ntestpaths = test_public.py\n"
 
 
-def write_handout(assignment: Assignment, out: Path, update: bool) -> list[Path]:
-    """Returns the files that were left alone because somebody has worked on them."""
+def write_handout(
+    assignment: Assignment, out: Path, update: bool, machine: Machine
+) -> tuple[list[str], list[str]]:
+    """Returns the names of its files, and of those left alone since somebody has worked on them."""
+    _refuse_copies(assignment)
+    refuse_answers(assignment, assignment.public_files, machine)
     files = _handout_files(assignment)
     theirs = [f"{assignment.name}.py", f"{assignment.name}.ipynb"]
     if update:
         files |= {f"{SUPPORT}/blank/{name}": files.pop(name) for name in theirs}
     if out.suffix.lower() == ".zip":
         write_zip(out, files)
-        return []
+        return list(files), []
     shipped = _shipped_before(assignment, out)
 
     def is_as_shipped(name: str) -> bool:
@@ -46,19 +53,21 @@ def write_handout(assignment: Assignment, out: Path, update: bool) -> list[Path]
         if name not in kept:
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             write_atomically(out / name, content)
-    return [out / name for name in kept]
+    return list(files), kept
 
 
-def handout_problems(assignment: Assignment) -> list[str]:
-    """What would stop a handout being made, apart from the suites."""
-    try:
-        _refuse_secrets(
-            assignment, {name: path.read_bytes() for name, path in assignment.public_files.items()}
-        )
-        notebook_files(assignment)
-    except (InputError, GraderFault) as error:
-        return [str(error)]
-    return []
+def check_handout(assignment: Assignment, machine: Machine) -> None:
+    """Raises what would stop a handout being made, apart from the suites and the template."""
+    _refuse_copies(assignment)
+    notebook_files(assignment)
+    others = {n: path for n, path in assignment.public_files.items() if path != assignment.template}
+    refuse_answers(assignment, others, machine)
+
+
+def _refuse_copies(assignment: Assignment) -> None:
+    """The reference's helpers count too: one may be the handout's own module, completed."""
+    helpers = assignment.reference.parent.glob("*.py")
+    refuse_private(assignment, assignment.public_files, helpers)
 
 
 def _shipped_before(assignment: Assignment, out: Path) -> dict[str, int]:
@@ -79,7 +88,6 @@ def _handout_files(assignment: Assignment) -> dict[str, bytes]:
     public = {
         name: path.read_bytes() for name, path in assignment.public_files.items() if name != PLOTS
     }
-    _refuse_secrets(assignment, public)
     records = with_suite(assignment, record_mistakes)
     if assignment.config.dropped:
         suite = trim_suite(to_text(public.get("test_public.py", b"")), assignment.config)
@@ -103,24 +111,3 @@ def _handout_files(assignment: Assignment) -> dict[str, bytes]:
         assignment.name, assignment.revision, assignment.template_text, list(public), shipped
     )
     return {**files, MANIFEST: msgspec.json.format(msgspec.json.encode(manifest))}
-
-
-def _refuse_secrets(assignment: Assignment, public: dict[str, bytes]) -> None:
-    """An author may have copied or linked a staff file, or solved the template in place."""
-    assert assignment.private is not None
-    staff = [*assignment.private.glob("*.py"), *assignment.private.glob("alternatives/*.py")]
-    texts = {path.name: _squeezed(path.read_bytes()) for path in staff} | {
-        "salt": _squeezed(assignment.salt.encode())
-    }
-    for name, content in public.items():
-        squeezed = _squeezed(content)
-        for secret, text in texts.items():
-            if len(text) >= 16 and text in squeezed:
-                raise InputError(
-                    f"{assignment.public / name} holds the staff's {secret}. "
-                    "Students get everything in that folder, so take it out."
-                )
-
-
-def _squeezed(content: bytes) -> bytes:
-    return b"".join(content.split())

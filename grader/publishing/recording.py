@@ -6,6 +6,7 @@ import msgspec
 
 from grader.checking.recorded import Recorded
 from grader.confining.session import Budget
+from grader.course.packages import check_mistakes_imports
 from grader.errors import GraderFault
 from grader.judging.cases import run_cases
 from grader.judging.inprocess import InProcess
@@ -13,6 +14,7 @@ from grader.judging.judge import Judge
 from grader.judging.mistakes import LiveVersion, Mistake, load_mistakes
 from grader.judging.student import Reply
 from grader.judging.suite import Suite
+from grader.results import Cause
 from grader.running.marker import first_failure
 from grader.sandbox import wire
 
@@ -37,6 +39,8 @@ def _record(version: LiveVersion, judge: Judge) -> Recorded:
     outcomes = run_cases(judge.suite, judge.suite.public[known.question], line)
     calls = [call for outcome in outcomes for call in outcome.calls]
     calls += [line.send(key, version.function, frame) for key, frame in version.probes.items()]
+    if any(call.reply.error and call.reply.error.kind is Cause.MISSING_PACKAGE for call in calls):
+        check_mistakes_imports(assignment)
     frames = {call.key: _as_frame(call.reply) for call in calls}
     return Recorded(
         Mistake(known.question, known.id, known.hint), version.function, frames, version.probes

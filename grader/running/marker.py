@@ -1,7 +1,6 @@
 """From one submission to its result."""
 
-import re
-from importlib.util import find_spec
+from collections.abc import Iterable
 
 import msgspec
 
@@ -9,13 +8,14 @@ from grader.confining.process import Launcher
 from grader.confining.routes import Route
 from grader.confining.session import Session
 from grader.course.assignment import Assignment, is_module, visible_files
+from grader.course.packages import check_failed_import
 from grader.errors import GraderFault, NeedsAttention
 from grader.finding.choosing import prepare
 from grader.finding.submission import Submission, Work
 from grader.judging.judge import Finding, Judge
 from grader.judging.mistakes import Version
 from grader.judging.suite import Suite, locate
-from grader.results import Cause, Failure, Result, Status
+from grader.results import Cause, Checks, Failure, Result, Status
 from grader.scoring.doubts import flags_for, notes_for
 from grader.scoring.marks import mark, total
 from grader.scoring.unmarked import unmarked
@@ -53,6 +53,10 @@ def first_failure(findings: dict[str, Finding]) -> str:
     return ""
 
 
+def lacked_a_package(checked: Iterable[Checks]) -> bool:
+    return any(f.cause is Cause.MISSING_PACKAGE for checks in checked for f in checks.failures)
+
+
 def failure_words(failure: Failure) -> str:
     """One line for the staff, about a case that the course's own code failed."""
     values = f"expected {failure.expected}, got {failure.got}" if failure.expected else ""
@@ -84,7 +88,7 @@ class Marker:
             work = prepare(submission, assignment)
             code = work.code
             findings, session = self.judge(work, launcher, self.versions)
-            self._own_up_to_packages(findings)
+            self._own_up_to_packages(findings, work)
         except NeedsAttention as error:
             return Marked(unmarked(assignment, student, Status.NEEDS_ATTENTION, str(error)), code)
         except Exception as error:
@@ -113,15 +117,8 @@ class Marker:
         )
         return Marked(result, code)
 
-    def _own_up_to_packages(self, findings: dict[str, Finding]) -> None:
+    def _own_up_to_packages(self, findings: dict[str, Finding], work: Work) -> None:
         """A package that the assignment promises, and this machine lacks, is our fault."""
-        for finding in findings.values():
-            for failure in finding.best.checks.failures if finding.best else ():
-                if failure.cause is not Cause.MISSING_PACKAGE:
-                    continue
-                for name, package in self.assignment.config.importable.items():
-                    if re.search(rf"package {name}\b", failure.message) and not find_spec(name):
-                        raise GraderFault(
-                            f"The assignment allows {package}, which this machine lacks. "
-                            f"Run `pip install {package}` and grade again."
-                        )
+        if lacked_a_package(finding.best.checks for finding in findings.values() if finding.best):
+            files = {**self.assignment.data, **work.files, f"{self.assignment.name}.py": work.code}
+            check_failed_import(self.assignment.config, files)

@@ -10,19 +10,25 @@ from typing import Any
 
 from grader.confining.process import Launcher
 from grader.confining.session import Budget
+from grader.course.packages import check_failed_import, check_imports, check_mistakes_imports
 from grader.errors import NeedsAttention
 from grader.judging.cases import run_cases
 from grader.judging.inprocess import InProcess
 from grader.judging.judge import Judge
 from grader.judging.mistakes import LiveVersion
 from grader.judging.student import Call
-from grader.running.marker import Marker, first_failure, staff_work
+from grader.results import Checks
+from grader.running.marker import Marker, first_failure, lacked_a_package, staff_work
 from grader.scoring.marks import mark, total
 from grader.text import to_text
 from grader.verifying.impostors import Impostor, altered, cheats, other_answers, rounding_twin
 from grader.verifying.mutants import Mutant, Rounding
 
 _MOST_FOR_A_CHEAT = 0.05
+
+
+def label_of(version: LiveVersion) -> str:
+    return f"{version.mistake.question}/{version.mistake.id} ({version.label})"
 
 
 class Trials:
@@ -51,14 +57,23 @@ class Trials:
     def solution(self, path: Path, launcher: Launcher) -> list[str]:
         """Once in a real sandbox, with the forbidden calls; then here, on every seed."""
         self.suite.seed = ""
+        work = staff_work(self.assignment, to_text(path.read_bytes()))
         try:
-            work = staff_work(self.assignment, to_text(path.read_bytes()))
             findings, _ = self.marker.judge(work, launcher, [])
         except NeedsAttention as error:
             return [str(error)]
         if failure := first_failure(findings):
+            check_imports(self.config, [work.code])
+            if lacked_a_package(each.own.checks for each in findings.values() if each.own):
+                check_failed_import(self.config, work.files)
             return [f"{path.name} fails {failure}"]
-        return self._passes(path.name, runpy.run_path(str(path), run_name="solution"))
+        try:
+            names = runpy.run_path(str(path), run_name="solution")
+        except ModuleNotFoundError:
+            # The sandbox skips an import that fails, and plain Python does not.
+            check_failed_import(self.config, work.files)
+            raise
+        return self._passes(path.name, names)
 
     def _passes(self, label: str, names: dict[str, Any]) -> list[str]:
         judge = self._judge(names)
@@ -154,10 +169,10 @@ class Trials:
         return problems
 
     def mistake(self, version: LiveVersion) -> list[str]:
-        name, known = version.mistake.question, version.mistake.id
-        label = f"{name}/{known} ({version.label})"
+        name, known, label = version.mistake.question, version.mistake.id, label_of(version)
         judge = self._judge(version.names, diagnose=True)
         public = judge.check([name])[name]
+        self._check_packages(public)
         if self.suite.public[name] and not self.config.questions[name].fixed_answer:
             if not public.failures:
                 return [f"{label} passes every public check. Add one that catches it."]
@@ -170,11 +185,16 @@ class Trials:
                 return [f"{label} is not recognised: if it always raises, give it `probes`."]
         for seed in self._each_seed():
             attempt = judge.run_hidden(name)
+            self._check_packages(attempt.checks)
             if attempt.fraction == 1:
                 return [f"The suite is too weak: {seed}, {label} keeps full marks."]
             if attempt.mistake is None or attempt.mistake.id != known:
                 return [f"{label} is not diagnosed as itself {seed}."]
         return []
+
+    def _check_packages(self, checks: Checks) -> None:
+        if lacked_a_package([checks]):
+            check_mistakes_imports(self.assignment)
 
     def mutant(self, mutant: Mutant | Rounding) -> list[str]:
         self.suite.seed = ""

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from grader.course.assignment import Assignment
-from grader.errors import GraderFault
+from grader.course.packages import PackagesAbsent, absent_packages, blaming_absent_packages
+from grader.errors import GraderFault, InputError
 from grader.judging import generators
 from grader.judging.mistakes import LiveVersion, load_mistakes
 from grader.judging.suite import Suite, locate, with_suite
@@ -18,32 +20,50 @@ from grader.running.pool import in_forks
 from grader.running.proof import in_a_fork, jobs_for, judge_seconds, prove
 from grader.text import to_text
 from grader.verifying.mutants import mutants
-from grader.verifying.trials import Trials
+from grader.verifying.trials import Trials, label_of
 
-Trial = Callable[[int], list[str]]
 _BATCHES_FOR_A_JOB = 4
+
+
+class Trial(NamedTuple):
+    """`run` takes the number of its job, and returns what is wrong with the subject."""
+
+    subject: str
+    run: Callable[[int], list[str]]
 
 
 @dataclass
 class Verdict:
-    """With `advisory`, its problems are for the author to read, and do not fail the assignment."""
+    """With `advisory`, its problems are for the author to read, and do not fail the assignment.
+
+    `untried` tells of what could not be run for want of a package, and so is not known to be wrong.
+    """
 
     claim: str
     problems: list[str] = field(default_factory=list)
     advisory: bool = False
+    untried: list[str] = field(default_factory=list)
 
 
 def verify(assignment: Assignment, machine: Machine, seeds: int) -> list[Verdict]:
+    claim = "The suites, the reference and the mistakes load"
     try:
-        first, verdicts = with_suite(
-            assignment, lambda suite: (_own_generators(suite), _verify(suite, machine, seeds))
-        )
+        with blaming_absent_packages(assignment):
+            first, verdicts = with_suite(
+                assignment, lambda suite: (_own_generators(suite), _verify(suite, machine, seeds))
+            )
         if first and first != with_suite(assignment, _own_generators):
             problem = "One that the suite makes on import has no seed. Use the `rng` fixture."
             verdicts.append(Verdict("Every generator is seeded", [problem]))
         return verdicts
     except GraderFault as fault:
-        return [Verdict("The suites, the reference and the mistakes load", [str(fault)])]
+        return [verdict_on(claim, fault)]
+
+
+def verdict_on(claim: str, error: GraderFault | InputError) -> Verdict:
+    if isinstance(error, PackagesAbsent):
+        return Verdict(claim, untried=[f"This was not tried. {error}"])
+    return Verdict(claim, [str(error)])
 
 
 def _own_generators(suite: Suite) -> bytes:
@@ -76,7 +96,7 @@ def _layout(suite: Suite) -> list[Verdict]:
     return [
         Verdict(
             f"The points add up to {wanted:g}",
-            wrong_sum * (points != wanted),
+            wrong_sum if points != wanted else [],
             not config.total,
         ),
         Verdict("Every question has hidden cases", [f"{name} has none." for name in uncased]),
@@ -93,21 +113,22 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
     ids = {(version.mistake.question, version.mistake.id) for version in versions}
 
     def solution(path: Path) -> Trial:
-        return lambda slot: trials.solution(path, machine.launchers[slot])
+        return Trial(path.name, lambda slot: trials.solution(path, machine.launchers[slot]))
 
     def local(trial: Callable[[], list[str]]) -> Trial:
-        return lambda slot: trial()
+        return Trial("This", lambda slot: trial())
 
     def run(plan: list[tuple[Verdict, list[Trial]]]) -> list[Verdict]:
         return _run(plan, suite, machine, judge_seconds(assignment) * (1 + seeds / 20))
 
     verdicts = _layout(suite)
-    if _any_fails(verdicts):
+    if any_fails(verdicts):
         return verdicts
     try:
-        proved = prove(partial(in_a_fork, trials.marker), machine.launchers[0])
+        with blaming_absent_packages(assignment):
+            proved = prove(partial(in_a_fork, trials.marker), machine.launchers[0])
     except GraderFault as fault:
-        return [*verdicts, Verdict("The suite can mark the reference", [str(fault)])]
+        return [*verdicts, verdict_on("The suite can mark the reference", fault)]
     # A recorded case is the same each time, so it could not be seen to be flaky.
     suite.adopt(replace(proved, scripts={}))
     verdicts += run(
@@ -119,7 +140,7 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
             (Verdict("No case is flaky"), [local(trials.steadiness)]),
         ]
     )
-    if _any_fails(verdicts):
+    if any_fails(verdicts):
         return verdicts
     # From here on the public checks, which no seed changes, are played from their scripts.
     suite.adopt(proved)
@@ -134,7 +155,7 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
             (Verdict("Tolerances allow for rounding"), [local(trials.tolerance)]),
             (
                 Verdict("The template gets 0"),
-                [lambda slot: trials.template(machine.launchers[slot])],
+                [Trial("It", lambda slot: trials.template(machine.launchers[slot]))],
             ),
             (
                 Verdict("Constants, arguments and a table of public answers get at most 5%"),
@@ -142,7 +163,7 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
             ),
             (
                 Verdict(f"{len(ids)} known mistakes lose marks and are named", strays),
-                [local(partial(trials.mistake, version)) for version in versions],
+                _mistake_trials(trials, versions),
             ),
             (
                 Verdict(
@@ -153,15 +174,21 @@ def _verify(suite: Suite, machine: Machine, seeds: int) -> list[Verdict]:
             ),
         ]
     )
-    missing = ["There is no known mistake in mistakes.py."] * (not versions)
-    missing += ["There is no solution in alternatives/."] * (not alternatives)
-    return verdicts + [Verdict("It has mistakes and alternatives", missing, advisory=True)] * bool(
-        missing
-    )
+    missing = []
+    if not versions:
+        missing.append("There is no known mistake in mistakes.py.")
+    if not alternatives:
+        missing.append("There is no solution in alternatives/.")
+    if missing:
+        verdicts.append(Verdict("It has mistakes and alternatives", missing, advisory=True))
+    if absent := absent_packages(assignment.config):
+        advice = str(PackagesAbsent(absent.values()))
+        verdicts.append(Verdict("Every allowed package is installed", [advice], advisory=True))
+    return verdicts
 
 
-def _any_fails(verdicts: list[Verdict]) -> bool:
-    return any(verdict.problems and not verdict.advisory for verdict in verdicts)
+def any_fails(verdicts: list[Verdict]) -> bool:
+    return any(each.untried or (each.problems and not each.advisory) for each in verdicts)
 
 
 def _run(
@@ -170,13 +197,15 @@ def _run(
     """Run the trials in forks, and add what each finds to its verdict."""
 
     def work(task: tuple[Verdict, list[Trial]], slot: int) -> bytes:
-        problems = []
+        problems, untried = [], []
         for trial in task[1]:
             try:
-                problems += trial(slot)
+                problems += trial.run(slot)
+            except PackagesAbsent as fault:
+                untried.append(f"{trial.subject} was not tried. {fault}")
             except Exception as error:
                 problems.append(locate(error, suite.assignment.public.parents[1]))
-        return msgspec.json.encode(problems)
+        return msgspec.json.encode([problems, untried])
 
     # A fork costs more than most trials. They can share one where the suite is put back whole
     # before each question.
@@ -188,7 +217,9 @@ def _run(
         singly = []
         for (verdict, trials), _, data in in_forks(tasks, jobs, work, cpu_seconds):
             if data:
-                verdict.problems += msgspec.json.decode(data)
+                problems, untried = msgspec.json.decode(data)
+                verdict.problems += problems
+                verdict.untried += untried
             elif len(trials) > 1:
                 singly += [(verdict, [trial]) for trial in trials]
             elif not verdict.advisory:
@@ -197,23 +228,25 @@ def _run(
     return [verdict for verdict, _ in plan]
 
 
-def stale_mistakes(assignment: Assignment, machine: Machine) -> list[str]:
+def mistake_warnings(assignment: Assignment, machine: Machine) -> list[str]:
     """The quick check before packaging. Raises GraderFault if the suite or reference is broken."""
 
     def work(suite: Suite) -> list[str]:
-        stale: list[str] = []
-        versions = load_mistakes(suite, stale)
+        found = Verdict("The known mistakes behave as declared")
+        versions = load_mistakes(suite, found.problems)
         marker = Marker(suite, list(versions), machine.route)
         suite.adopt(prove(partial(in_a_fork, marker), machine.launchers[0]))
-        trials = Trials(marker, seeds=1)
-
-        def trial(share: list[LiveVersion], slot: int) -> bytes:
-            return msgspec.json.encode([p for version in share for p in trials.mistake(version)])
-
-        jobs = jobs_for(suite, machine)
-        shares = [versions[slot::jobs] for slot in range(jobs)]
-        for _, _, data in in_forks(shares, jobs, trial, judge_seconds(assignment)):
-            stale += msgspec.json.decode(data) if data else ["A mistake could not be run."]
-        return sorted(stale)
+        trials = _mistake_trials(Trials(marker, seeds=1), versions)
+        _run([(found, trials)], suite, machine, judge_seconds(assignment))
+        return sorted(
+            [*(f"Stale mistake: {problem}" for problem in found.problems), *found.untried]
+        )
 
     return with_suite(assignment, work)
+
+
+def _mistake_trials(trials: Trials, versions: list[LiveVersion]) -> list[Trial]:
+    def trial(version: LiveVersion) -> Trial:
+        return Trial(label_of(version), lambda slot: trials.mistake(version))
+
+    return list(map(trial, versions))

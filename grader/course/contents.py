@@ -1,0 +1,113 @@
+"""What some files hold, through any archives among them, which are known by their first bytes."""
+
+import io
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from grader.errors import InputError
+from grader.text import source_text
+
+_HEAD = 512
+_MOST_TEXT = 50 << 20
+_MOST_GB, _MOST_FILES, _MOST_DEPTH = 1, 200_000, 8
+_ARCHIVE = re.compile(rb"(?s)(?P<zip>PK\x03\x04)|(?P<gz>\x1f\x8b)|(?P<bz2>BZh)|(?P<xz>\xfd7zXZ)")
+_COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
+_UTF16 = b"\xff\xfe", b"\xfe\xff"
+
+
+class Content(NamedTuple):
+    """A file. One in an archive has the archive's name for its folder: `data.zip/train.csv`.
+
+    `text` is in UTF-8 or a narrow code page. It is empty if the file is no text, or too long.
+    """
+
+    name: str
+    text: bytes
+    is_archived: bool
+
+
+def contents(files: Mapping[str, Path]) -> Iterator[Content]:
+    """Raises InputError for an archive that is too large to look through."""
+    for name, path in files.items():
+        with path.open("rb") as file:
+            yield from _Reader(path).read(name, file, 0)
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path, self._bytes, self._files = path, 0, 0
+
+    def read(self, name: str, file: IO[bytes], depth: int) -> Iterator[Content]:
+        head = file.read(_HEAD)
+        found = _ARCHIVE.match(head)
+        kind = "tar" if head[257:262] == b"ustar" and b"\0" in head else found and found.lastgroup
+        is_text = not kind and (b"\0" not in head or head.startswith(_UTF16))
+        data = io.BytesIO()
+        data.write(head)
+        self._count(len(head), depth, files=1)
+        # A large archive on disk is read where it lies.
+        if is_text or (kind and depth):
+            while (kind or data.tell() <= _MOST_TEXT) and (chunk := file.read(1 << 20)):
+                self._count(data.write(chunk), depth)
+        text = data.getvalue() if is_text and data.tell() <= _MOST_TEXT else b""
+        if text.startswith(_UTF16):
+            text = source_text(text).encode(errors="replace")
+        yield Content(name, text, depth > 0)
+        if kind:
+            archive = data if depth else file
+            archive.seek(0)
+            with _as_far_as_readable():
+                yield from self._archive(name, kind, archive, depth + 1)
+
+    def _archive(self, name: str, kind: str, file: IO[bytes], depth: int) -> Iterator[Content]:
+        if kind == "zip":
+            import zipfile
+
+            with zipfile.ZipFile(file) as zipped:
+                for member in zipped.infolist():
+                    opened: IO[bytes] = io.BytesIO()
+                    # The name of an encrypted member still tells what it is.
+                    with _as_far_as_readable():
+                        opened = zipped.open(member)
+                    with _as_far_as_readable():
+                        yield from self.read(_inside(name, member.filename), opened, depth)
+        elif kind == "tar":
+            import tarfile
+
+            with tarfile.open(fileobj=file, mode="r:") as tar:
+                for entry in tar:
+                    stored = tar.extractfile(entry) if entry.isfile() else None
+                    yield from self.read(_inside(name, entry.name), stored or io.BytesIO(), depth)
+        else:
+            stream = import_module(_COMPRESSIONS[kind]).open(file)
+            yield from self.read(name.removesuffix(f".{kind}"), stream, depth)
+
+    def _count(self, size: int, depth: int, files: int = 0) -> None:
+        self._bytes, self._files = self._bytes + size, self._files + files
+        if self._bytes > _MOST_GB << 30 or self._files > _MOST_FILES or depth > _MOST_DEPTH:
+            raise InputError(
+                f"{self._path}: it is too large to search for the staff's files. The limit is "
+                f"{_MOST_GB} GB unpacked, {_MOST_FILES:,} files and {_MOST_DEPTH} archives deep. "
+                "Split it, or give it to students in another way."
+            )
+
+
+@contextmanager
+def _as_far_as_readable() -> Iterator[None]:
+    """Data may only begin like an archive, and each format has errors of its own for that."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception:
+        pass
+
+
+def _inside(archive: str, member: str) -> str:
+    """A member's name may climb out of its archive, and ours never does."""
+    return archive + posixpath.normpath("/" + member.replace("\\", "/").lstrip("/"))

@@ -1,0 +1,126 @@
+"""Grades the public files that could be answers, and refuses one that gets a question right."""
+
+import posixpath
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from grader.course.assignment import Assignment, is_module
+from grader.course.contents import Content, contents
+from grader.course.privacy import code_of, leak, tested_names
+from grader.errors import GraderFault, InputError
+from grader.finding.notebooks import read_notebook
+from grader.finding.submission import Submission
+from grader.results import Result, Status
+from grader.running.batch import grade_all
+from grader.running.machine import Machine
+from grader.text import to_text
+
+_FENCED = re.compile(r"(?ms)^[ \t]*(```+|~~~+)[^\n]*\n(.*?)^[ \t]*\1")
+_MOST_MODULES = 500
+
+
+@dataclass
+class _Candidate:
+    """`source` is what is graded for the file that has this name."""
+
+    name: str
+    source: str
+    suffix: str = ".py"
+
+
+def refuse_answers(assignment: Assignment, files: Mapping[str, Path], machine: Machine) -> None:
+    """Raises InputError for an answer among these public files, GraderFault if it cannot tell."""
+    candidates: list[_Candidate] = []
+    modules: dict[str, bytes] = {}
+    for content in contents(files):
+        candidates += _candidates(assignment, content)
+        if is_module(content.name):
+            modules[content.name] = content.text
+    if not candidates:
+        return
+    results: dict[str, Result] = {}
+    with TemporaryDirectory(prefix="grader-") as scratch:
+        submissions = [
+            _submission(assignment, candidate, modules, Path(scratch, str(number)))
+            for number, candidate in enumerate(candidates)
+        ]
+        grade_all(
+            assignment,
+            submissions,
+            machine,
+            lambda marked: results.update({marked.result.student: marked.result}),
+        )
+    for candidate, submission in zip(candidates, submissions, strict=True):
+        _refuse_if_right(assignment, candidate.name, results[submission.student])
+
+
+def _candidates(assignment: Assignment, content: Content) -> list[_Candidate]:
+    """The template, and each file or block of Markdown that sets a name which a question tests."""
+    name, template = content.name, assignment.template_text
+    if name == assignment.template.name:
+        # As it is handed out, without the questions that are switched off.
+        return [_Candidate(name, template)] if template.strip() else []
+    tested = tested_names(assignment)
+    if not any(function.encode() in content.text for function in tested):
+        return []
+    names = "|".join(map(re.escape, tested))
+    sets = re.compile(
+        rf"(?m)^[ \t]*(?:(?:def|class) +(?:{names})\b|(?:{names}) *(?::[^=\n]*)?=(?!=)"
+        rf"|from +(?!{re.escape(assignment.name)}\b)[\w.]+ +import\b.*\b(?:{names})\b)"
+    )
+    if not sets.search(code_of(content)):
+        return []
+    text = to_text(content.text)
+    if text.lstrip().startswith("{") and read_notebook(text):
+        return [_Candidate(name, text, ".ipynb")]
+    if name.endswith(".py"):
+        return [_Candidate(name, text)]
+    if name == "README.md":
+        text = assignment.readme_text
+    # A snippet needs the template's imports, as it would have them once a student pasted it in.
+    blocks = [textwrap.dedent(block) for _, block in _FENCED.findall(text)]
+    if not name.endswith(".md"):
+        blocks.append(text)
+    return [_Candidate(name, f"{template}\n{block}") for block in blocks if sets.search(block)]
+
+
+def _submission(
+    assignment: Assignment, candidate: _Candidate, modules: dict[str, bytes], folder: Path
+) -> Submission:
+    """With the modules beside it. Those at the top of the public folder are in every sandbox."""
+    home, chosen = posixpath.dirname(candidate.name) + "/", assignment.name + candidate.suffix
+    beside = [(n.removeprefix(home), text) for n, text in modules.items() if n.startswith(home)]
+    files = dict(beside[:_MOST_MODULES]) | {chosen: candidate.source.encode(errors="replace")}
+    folder.mkdir()
+    parts = []
+    for number, (name, content) in enumerate(files.items()):
+        (path := folder / str(number)).write_bytes(content)
+        parts.append((name, path))
+    return Submission(folder.name, tuple(parts), chosen=chosen)
+
+
+def _refuse_if_right(assignment: Assignment, name: str, result: Result) -> None:
+    """A stub may pass some cases by luck, and a question with no points may be a worked example."""
+    if result.status is not Status.GRADED:
+        kind = GraderFault if result.status is Status.GRADER_ERROR else InputError
+        raise kind(
+            f"{assignment.public / name} may hold answers, and could not be graded to find out. "
+            f"{result.problem}"
+        )
+    right = ", ".join(
+        question.name
+        for question in result.questions
+        if question.max_score and question.hidden.passed == question.hidden.total
+    )
+    if right and name == assignment.template.name:
+        raise InputError(
+            f"{assignment.template} gets full marks for {right}, by itself or with a module that "
+            "it imports. Put back a stub that raises NotImplementedError, or give the question "
+            "`points: 0` if its answer is meant to be given."
+        )
+    if right:
+        raise leak(assignment, name, f"gets full marks for {right}")
