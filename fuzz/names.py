@@ -24,6 +24,10 @@ _SEEDS = [
     "\tOriginal filename: c.py\n\tFilename: HW_ann_attempt_2025-01-05-13-15-00_a.py\n",
     "hw-ann/\nhw-bo/\ngrades.csv\n\ngithub_username,student_repository_name,roster_identifier,"
     "submission_timestamp\nann,hw-ann,a@b.c,2025-01-05 13:15:00 UTC\n",
+    "c-hw-ann/\nc-hw-group-1/\nscores.csv\n\nusername,first_name,last_name,email,datetime,"
+    "submission_tag,review_url\nAnn,Ann,Lee,a@b.c,,,\n"
+    "bo,,,,2025-01-05T13:15:00Z,submit/Z-abcdef0,https://h/o/c-hw-group-1/compare\n",
+    "ann_10_301_a.py\nbo_10_301_a.py\ncy.py",
     "hw_2025_01_05T13_15_00_123456.zip\nann.py\nREADME.md",
     "submission_metadata.yml\nsubmission_1/\nsubmission_2\n\nsubmission_1:\n  :submitters:\n"
     "  - :name: !binary QW5u\n    :sid: &1 '0123'\n    :email: *1\n"

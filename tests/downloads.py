@@ -121,12 +121,12 @@ def blackboard(students, title=TITLE):
     return download
 
 
-def brightspace(students, joint="/"):
-    """`joint` is " - " for a flat download."""
+def brightspace(students, joint="/", dash=" - "):
+    """`joint` is " - " for a flat download, and `dash` is what follows the name."""
     download = {"index.html": "<html><body>Submissions</body></html>"}
     for who, time, files in _attempts(students):
         when = f"{time:%b} {time.day}, {time.year} {time.hour % 12 or 12}{time:%M %p}"
-        stem = f"{who.brightspace}-7733 - {who.name} - {when}"
+        stem = f"{who.brightspace}-7733 - {who.name}{dash}{when}"
         download |= {f"{stem}{joint}{name}": content for name, content in files.items()}
     return download
 
@@ -159,6 +159,33 @@ def classroom(students):
         clone = files | {".git/HEAD": "ref: refs/heads/main\n", "README.md": TITLE}
         download |= inside(f"{SLUG}-submissions/{SLUG}-{who.username}", clone)
     return download
+
+
+def classroom50(students, folder=f"stats-{SLUG}_submissions_2031_03_09_T_10_00_00"):
+    """A username is a GitHub login, a tuple a group, and work of None no repository. One whose
+    `time` is None has submitted nothing. A group's repository is its first member's."""
+    download = {}
+    lines = [
+        "username,first_name,last_name,email,section,score,max_score,datetime,submission_tag,"
+        "submitted_by,review_url,late,override"
+    ]
+    for number, (group, work) in enumerate(students.items()):
+        members = list(map(_person, group if isinstance(group, tuple) else [group]))
+        owner, commit = members[0], f"{number:07}".ljust(40, "a")
+        name = f"stats-{SLUG}-{owner.username.lower()}"
+        scores = [",,,,,,,"]
+        if work is not None and owner.time:
+            scores = [
+                f"0,0,{time:%Y-%m-%dT%H:%M:%SZ},submit/{time:%Y-%m-%dT%H-%M-%SZ}-{commit[:7]},"
+                f"{owner.username},https://github.example/school/{name}/compare/a...b,false,"
+                for _, time, _ in _attempts({owner: work})
+            ]
+        for who in members:
+            lines += [f"{who.username},{who.first},{who.last},{who.email},A,{s}" for s in scores]
+        if work is not None:
+            git = {".git/HEAD": "ref: refs/heads/main\n", ".git/refs/heads/main": f"{commit}\n"}
+            download |= inside(name, _files(work[-1] if isinstance(work, list) else work) | git)
+    return inside(folder, download | {"scores.csv": "\n".join(lines) + "\n"})
 
 
 def otter_export(work, time=TIME):

@@ -66,6 +66,7 @@ SYSTEMS = {
     "blackboard": (made.blackboard, "Blackboard", "username"),
     "brightspace": (made.brightspace, "Brightspace", "brightspace"),
     "brightspace flat": (lambda s: made.brightspace(s, " - "), "Brightspace", "brightspace"),
+    "brightspace tight": (lambda s: made.brightspace(s, "- ", "- "), "Brightspace", "brightspace"),
     "gradescope": (made.gradescope, "Gradescope", "sid"),
     "classroom": (made.classroom, "GitHub Classroom", "username"),
     "plain": (made.plain, "folder", "username"),
@@ -167,15 +168,15 @@ def test_the_roster_settles_a_canvas_name_that_ends_in_a_number(read):
         code(team)
 
 
-def test_moodle_groups_and_feedback(read):
+def test_moodle_without_a_worksheet(read):
     files = made.moodle({1: CORRECT}, "_/") | {
         "Student One_51001_assignsubmission_onlinetext_/onlinetext.html": "",
         f"Participant_51002_assignsubmission_file/{PY}": CORRECT,
         f"Team A_88_assignsubmission_file/{PY}": CORRECT,
         f"Default group_assignsubmission_file/{PY}": CORRECT,
     }
-    found = by_id(read(files, roster_ids=["51001", "Participant 51002"]))
-    assert found["51001"].feedback_name == "Student One_51001_assignsubmission_file_/feedback.html"
+    found = by_id(read(files))
+    assert not any(submission.feedback_name for submission in found.values())
     assert (found["51002"].name, found["51002"].ids) == ("", ((IdKind.PARTICIPANT, "51002"),))
     assert {id_ for id_, s in found.items() if s.flags} == {"88", "Default group"}
 
@@ -286,8 +287,79 @@ def test_classroom_with_its_grades_file(read):
     )
     found = by_id(read(files))
     assert set(found) == {"s-one", "two", "three"}
-    assert found["two"].ids == ((IdKind.EMAIL, "two@example.edu"),)
+    assert found["two"].ids == ((IdKind.GITHUB, "two"), (IdKind.EMAIL, "two@example.edu"))
+    assert found["s-one"].ids == ((IdKind.GITHUB, "s-one"),)
     assert found["two"].time == TIME.replace(tzinfo=timezone.utc)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "{who}_12_4400_{file}",
+        "{who}_2031_10{n}_{file}",
+        "{who}_2031_2031030{n}_{file}",
+        "{who}_12_440_2031_{file}",
+        "{who}_LATE_12_440_{file}",
+    ],
+)
+def test_numbers_that_only_look_like_canvas(read, pattern):
+    work = {"uno": CORRECT, "dos": WRONG, "tres": CORRECT}
+    files = {pattern.format(who=who, n=n, file=PY): work[who] for n, who in enumerate(work)}
+    files[pattern.format(who="uno", n=0, file="util.py")] = "a = 1"
+    download = read(files | {"cuatro.py": WRONG})
+    assert download.system == "folder"
+    assert {s.student: code(s) for s in download.submissions} == work | {"cuatro": WRONG}
+    assert len(by_id(download)["uno"].parts) == 2
+    assert not any(submission.ids for submission in download.submissions)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["lab_12_440_{}.py", "stats_lab_sent_2031-03-04-21-17-45_{}.py", "un.{}.py", "un.{}"],
+)
+def test_names_that_differ_only_at_the_end(read, pattern):
+    files = {pattern.format(who): CORRECT for who in ("uno", "dos", "tres")}
+    assert len(read(files, as_zip=False).submissions) == 3
+
+
+def test_one_students_files_of_several_kinds_stay_together(read):
+    files = {"uno.py": CORRECT, "uno.html": CORRECT, "uno.bak": WRONG, "uno.pages": "x"}
+    assert set(by_id(read(files | {"dos.py": WRONG}, as_zip=False))) == {"uno", "dos"}
+
+
+@pytest.mark.parametrize("layout", ["canvas", "moodle", "moodle flat", "blackboard", "brightspace"])
+def test_one_id_under_two_names(read, layout):
+    build, _, key = SYSTEMS[layout]
+    other = person(1, last="Other", time=datetime(2031, 3, 5))
+    respelt = person(2, last="TW\xd3", time=datetime(2031, 3, 5))
+    work = {1: CORRECT, other: WRONG, 2: CORRECT, respelt: {"a.csv": ""}, 3: CORRECT, 4: CORRECT}
+    found = by_id(read(build(work)))
+    whole = {getattr(person(number), key) for number in (2, 3, 4)}
+    apart = [submission for student, submission in found.items() if student not in whole]
+    assert whole < set(found)
+    assert sorted(map(code, apart)) == sorted([CORRECT, WRONG])
+    assert all("different names" in s.flags[0] and not s.feedback_name for s in apart)
+
+
+def test_a_brightspace_group_is_one_whoever_handed_in(read):
+    stems = [
+        "Team A - Student One - Mar 4, 2031 917 PM",
+        "Team A - Student Two- Mar 5, 2031 917 PM",
+    ]
+    files = {f"88-7733 - {s}/{PY}": work for s, work in zip(stems, (WRONG, CORRECT), strict=True)}
+    [team] = read(files).submissions
+    assert (code(team), team.feedback_name) == (CORRECT, f"88-7733 - {stems[1]}/feedback.html")
+
+
+def test_canvas_members_graded_one_by_one_share_a_file(read):
+    files = {f"{name}_400{n}_880001_{PY}": CORRECT for n, name in enumerate(("uno", "dos"))}
+    assert set(by_id(read(files))) == {"4000", "4001"}
+
+
+def test_canvas_groups_without_a_gradebook(read):
+    called = ["teamslope", "projectgroup3", "gruppeb", "whiteamy", "onestudent"]
+    files = {f"{name}_400{n}_88000{n}_{PY}": CORRECT for n, name in enumerate(called)}
+    assert {s.name for s in read(files).submissions if s.flags} == set(called[:3])
 
 
 def test_utf8_names_in_a_zip_that_does_not_say_so(read):
@@ -415,9 +487,10 @@ def test_names_are_read_back(who, file):
     head, time = f"{made.TITLE}_{who.username}", who.time.replace(microsecond=0)
     parsed = list(map(blackboard.parse, made.blackboard(work)))
     assert parsed == [(head, time, None), (head, time, file)]
-    found = brightspace.parse(list(made.brightspace(work, " - "))[1])
-    assert found.group("user", "name", "file") == (who.brightspace, who.name, file)
-    assert brightspace.parse_time(found["time"]) == time.replace(second=0)
+    for joint, dash in ((" - ", " - "), (" - ", "- "), ("- ", "- ")):
+        found = brightspace.parse(list(made.brightspace(work, joint, dash))[1])
+        assert found.group("user", "name", "file") == (who.brightspace, who.name, file)
+        assert brightspace.parse_time(found["time"]) == time.replace(second=0)
 
 
 PIECES = ["_", "4001", "7", "LATE", "anon", " - ", "-", "a", "\n", "\u0663", "_question_", ".txt"]

@@ -15,20 +15,32 @@ from grader.finding.lms import (
     brightspace,
     canvas,
     classroom,
+    classroom50,
     gradescope,
     moodle,
+    numbered,
     otter,
     plain,
 )
 from grader.finding.lms.reading import Reading
-from grader.finding.sampling import Files, foreign_files, may_hold_code
+from grader.finding.sampling import Files, check_listing, foreign_files, may_hold_code
 from grader.finding.submission import Download, Submission
-from grader.finding.unpacking import check_file, check_total, composed
+from grader.finding.unpacking import composed
 from grader.finding.zipped import Archive, open_archive
 from grader.text import clip
 
 # The most distinctive names first: a Moodle or a Blackboard name can also be read as Canvas's.
-_READERS = gradescope, moodle, blackboard, brightspace, canvas, classroom, otter
+_READERS = (
+    gradescope,
+    moodle,
+    blackboard,
+    brightspace,
+    numbered,
+    canvas,
+    classroom50,
+    classroom,
+    otter,
+)
 _MAX_ID_BYTES = 200
 _AGAIN = "in the download. Download it again."
 
@@ -142,7 +154,9 @@ def _read(
     if archive and all(submission.problem.endswith(_AGAIN) for submission in submissions):
         raise InputError(f"{path}: this zip is damaged. Download it again.")
     used = {entry for _, files in reading.found for _, entry in files}
-    stray = "is no student's work" if read is plain.read else f"is not named as {system} names work"
+    stray = f"is not named as {system} names work"
+    if system == plain.SYSTEM:
+        stray = "is no student's work"
     unused = [*(archive.refused if archive else ()), *_unused(root, used, reading.reasons, stray)]
     return Download(system, _distinct(submissions), [(_line(name), why) for name, why in unused])
 
@@ -152,9 +166,7 @@ def _within_limits(
 ) -> tuple[Submission, Files]:
     """Judged from the list of contents, so that one student's zip bomb is never unpacked."""
     try:
-        for name, entry in files:
-            check_file(name, entry.size, limits)
-        check_total(len(files), sum(entry.size for _, entry in files), limits)
+        check_listing(files, limits)
     except NeedsAttention as problem:
         return replace(submission, problem=str(problem)), []
     return submission, files
@@ -174,6 +186,7 @@ def _fetched(submission: Submission, files: Files) -> Submission:
         name=_line(composed(submission.name)),
         flags=tuple(map(_line, submission.flags)),
         problem=_line(problem),
+        time_doubt=_line(submission.time_doubt),
         places=tuple((name, entry.place) for name, entry in files),
     )
 

@@ -51,6 +51,10 @@ class Entry(ABC):
         except (Unreadable, OSError):
             return b""
 
+    def litter(self, path: str) -> "Entry | None":
+        """A file under this folder that `children` leaves out. A zip keeps none."""
+        return None
+
     def files(self, name: str) -> Iterator[tuple[str, "Entry"]]:
         """Every file at or under this entry, with its path if the entry were called `name`."""
         if not self.is_folder:
@@ -104,6 +108,13 @@ class OnDisk(Entry):
 
     def fetch(self) -> Path:
         return self._path
+
+    def litter(self, path: str) -> Entry | None:
+        file = self._path / path
+        # A path that goes through a link or through ".." is not its own real path.
+        if os.path.realpath(file) != str(file):
+            return None
+        return OnDisk(file, posixpath.join(self.place, path), False, ())
 
     def parts(self, name: str) -> Iterator[tuple[str, Entry]]:
         return self.files(name) if self._holds_ignored else iter([(name, self)])

@@ -10,7 +10,7 @@ from grader.errors import NeedsAttention
 from grader.finding.choosing import CODE, Candidate, read_candidates
 from grader.finding.entries import Entry, Unreadable
 from grader.finding.submission import Submission
-from grader.finding.unpacking import Unpacked
+from grader.finding.unpacking import Unpacked, check_file, check_total
 
 Files = list[tuple[str, Entry]]
 
@@ -20,6 +20,37 @@ _SAMPLE = 15
 
 def may_hold_code(name: str) -> bool:
     return name.lower().endswith((*CODE, ".zip"))
+
+
+def every_file(files: Files) -> Files:
+    """With each folder replaced by the files in it."""
+    return [file for name, entry in files for file in entry.files(name)]
+
+
+def check_listing(files: Files, limits: Limits) -> None:
+    for name, entry in files:
+        check_file(name, entry.size, limits)
+    check_total(len(files), sum(entry.size for _, entry in files), limits)
+
+
+def holds_code(files: Files, assignment: Assignment) -> bool:
+    """Whether an attempt is more than a write-up. What cannot be read may be code, so it counts."""
+    files, limits = every_file(files), assignment.config.limits
+    if any(name.lower().endswith(".py") for name, _ in files):
+        return True
+    # A long video need not be unpacked to see that it is no notebook.
+    files = [(n, e) for n, e in files if may_hold_code(n) or e.size <= _GLANCE.file_mb * 2**20]
+    try:
+        check_listing(files, limits)
+        unpacked = Unpacked(Submission("", tuple((n, e.fetch()) for n, e in files)), limits)
+    except (NeedsAttention, Unreadable, OSError):
+        return True
+    named = {name: data for name, data in unpacked.files.items() if name.lower().endswith(CODE)}
+    others = {name: data for name, data in unpacked.files.items() if name not in named}
+    unread = unpacked.notes
+    if read_candidates(named, assignment, unread) or unread:
+        return True
+    return any(file.answers for file in read_candidates(others, assignment, []))
 
 
 def code_in(files: Iterable[tuple[str, Entry]], assignment: Assignment) -> list[Candidate]:

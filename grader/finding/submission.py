@@ -12,6 +12,7 @@ class IdKind(str, Enum):
     USERNAME = "username"
     SIS = "sis"
     EMAIL = "email"
+    GITHUB = "github"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +23,8 @@ class Submission:
     None where the download does not say. `flags` are for the staff to look at, and a `problem`
     means that it cannot be graded as it is. `feedback_name` is where its page goes in the zip that
     the LMS takes back, and `chosen` is the file that the staff said to grade. `places` pairs each
-    part's name with its path in the download, by which the staff may know it.
+    part's name with its path in the download, by which the staff may know it. `time_doubt` says
+    why the code may be older than `time`, which matters only if that time is late.
     """
 
     student: str
@@ -36,6 +38,7 @@ class Submission:
     feedback_name: str = ""
     chosen: str = ""
     places: tuple[tuple[str, str], ...] = ()
+    time_doubt: str = ""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,7 @@ class Archive:
     def __init__(self, path: Path, archive: zipfile.ZipFile, scratch: Path) -> None:
         self._path, self._archive, self._scratch = path, archive, scratch
         self._numbers = itertools.count()
+        self._unpacked = 0
         self.root = _Member(self, path.stem, "", None)
         self.refused: list[tuple[str, str]] = []
         obstacles = []
@@ -62,12 +63,15 @@ class Archive:
         if 2 * sum(map(bool, obstacles)) > len(obstacles):
             raise InputError(f"{path}: this zip {max(obstacles)}. {_UNPACK_IT}")
 
-    def make_room(self, size: int) -> None:
+    def _check_size(self, size: int) -> None:
         if size > MAX_UNPACKED_GB << 30:
             raise InputError(
                 f"{self._path}: this zip unpacks to over the limit of {MAX_UNPACKED_GB} GB. "
                 + _UNPACK_IT
             )
+
+    def make_room(self, size: int) -> None:
+        self._check_size(size)
         if size > shutil.disk_usage(self._scratch).free:
             raise InputError(
                 f"{self._path}: there is no room to unpack {size >> 20:,} MB in {self._scratch}. "
@@ -77,6 +81,9 @@ class Archive:
     def unpack(self, member: zipfile.ZipInfo) -> Path:
         if why := obstacle(member):
             raise Unreadable(why)
+        # A reader unpacks some members to look at them, before the total is known.
+        self._unpacked += member.file_size
+        self._check_size(self._unpacked)
         target = self._scratch / str(next(self._numbers))
         try:
             with target.open("xb") as file:

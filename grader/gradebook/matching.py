@@ -1,25 +1,22 @@
 """Joins submissions to a gradebook's rows. It never guesses between two people."""
 
+import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.errors import InputError
+from grader.finding.names import Words, letters, words
 from grader.finding.submission import IdKind, Submission
+from grader.gradebook.groups import group_flags, is_moodle_group
 from grader.gradebook.model import Gradebook, Row, bare_id, loose_id
-from grader.gradebook.table import plain
 from grader.text import clip
 
 _SETTLE = "A roster_id in the overrides settles it."
-# Many sites log in by student number or by email. An LMS's own numbers mean nothing elsewhere.
-_ALSO = {
-    IdKind.SIS: {IdKind.USERNAME},
-    IdKind.EMAIL: {IdKind.USERNAME},
-    IdKind.USERNAME: {IdKind.SIS, IdKind.EMAIL},
-}
+# The school gives these out. An LMS's own numbers and a GitHub login mean nothing elsewhere.
+_SCHOOLS = frozenset({IdKind.SIS, IdKind.USERNAME, IdKind.EMAIL})
 _ANY = frozenset(IdKind)
-_Words = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -48,11 +45,16 @@ def match(
     unmatched: dict[str, str] = {}
     claims: dict[Row, list[str]] = defaultdict(list)
     in_doubt: set[Row] = set()
+    usual = _usual_kinds(book, submissions)
+    by_login = any(IdKind.GITHUB in dict(submission.ids) for submission in submissions)
     for submission in submissions:
         if submission.student in rows:
             continue
+        if by_login and not submission.ids:
+            # A file that joins a class of GitHub logins is named by one too.
+            submission = replace(submission, ids=((IdKind.GITHUB, submission.student),))
         found = _candidates(book, names, submission)
-        if doubt := _doubt(submission, found):
+        if doubt := _doubt(book, submission, found) or _odd_kind(submission, found, usual):
             unmatched[submission.student] = doubt
             in_doubt.update(found)
         else:
@@ -66,7 +68,9 @@ def match(
         for student in students:
             unmatched[student] = f"More than one submission fits {row.label}: {rivals}."
 
-    if submissions and not rows:
+    # Groups and GitHub logins are expected to match no row, and show no wrong gradebook.
+    expected = any(letters(s.name) in book.groups or _is_bare_login(s) for s in submissions)
+    if submissions and not rows and not expected:
         raise InputError(_why_none(book, submissions[0], unmatched, bool(claims or in_doubt)))
     present = {*settled, *claims, *in_doubt}
     return Matching(
@@ -79,9 +83,21 @@ def match(
 
 def with_roster(submission: Submission, book: Gradebook, matching: Matching) -> Submission:
     """The submission with what the gradebook adds to the download's account of it."""
-    if (row := matching.rows.get(submission.student)) is None:
+    row = matching.rows.get(submission.student)
+    flags = (*submission.flags, *group_flags(book, submission, row))
+    submission = replace(submission, flags=tuple(dict.fromkeys(flags)))
+    if IdKind.PARTICIPANT in book.kinds:
+        submission = replace(submission, feedback_name=_moodle_address(row) if row else "")
+    if row is None:
         return submission
     return replace(submission, name=row.name or submission.name, time=submission.time or row.time)
+
+
+def _moodle_address(row: Row) -> str:
+    """Moodle goes by the number after the first underscore, and ignores the name before it."""
+    name = " ".join(re.sub(r'[_/\\:*?"<>|\x00-\x1f]', " ", row.name).split())[:60].lstrip(".~ ")
+    # Releases before 4.1 need the last underscore, and later ones accept it.
+    return f"{name or 'Participant'}_{row.key}_assignsubmission_file_/feedback.html"
 
 
 def _settled(book: Gradebook, students: set[str], roster_ids: Mapping[str, str]) -> dict[Row, str]:
@@ -108,55 +124,102 @@ def _with_id(book: Gradebook, text: str, kinds: Collection[IdKind]) -> list[Row]
     return list(dict.fromkeys(exact or [row for _, row in found]))
 
 
-def _words(name: str) -> _Words:
-    """In no order and without accents, since systems differ in both."""
-    letters = (c for c in unicodedata.normalize("NFKD", name) if not "\u0300" <= c <= "\u036f")
-    return tuple(sorted(plain(unicodedata.normalize("NFC", "".join(letters))).split()))
+def _unordered(name: str) -> Words:
+    return tuple(sorted(words(name)))
 
 
-def _by_name(book: Gradebook) -> dict[_Words, list[Row]]:
-    index: dict[_Words, list[Row]] = defaultdict(list)
+def _by_name(book: Gradebook) -> dict[Words, list[Row]]:
+    index: dict[Words, list[Row]] = defaultdict(list)
     for row in book.rows:
-        if _words(row.name) and not row.is_test:
+        if words(row.name) and not row.is_test:
             # Some Brightspace sites put an id before the name.
-            for words in {_words(f"{prefix} {row.name}") for prefix in ("", *row.kinds.values())}:
-                index[words].append(row)
+            for each in {_unordered(f"{id_} {row.name}") for id_ in ("", *row.kinds.values())}:
+                index[each].append(row)
     return dict(index)
 
 
-def _candidates(book: Gradebook, names: dict[_Words, list[Row]], work: Submission) -> list[Row]:
+def _candidates(book: Gradebook, names: dict[Words, list[Row]], work: Submission) -> list[Row]:
+    if is_moodle_group(book, work):
+        return []
+    namesakes = names.get(_unordered(work.name), [])
     if not work.ids:
-        # With a name, `student` is Brightspace's internal number, which may be another's id.
-        by_id = [] if work.name and work.student.isdecimal() else _with_id(book, work.student, _ANY)
-        return by_id or names.get(_words(work.name or work.student), [])
-    fits = [
-        rows
-        for kind, value in work.ids
-        if (rows := _with_id(book, value, {kind}) or _with_id(book, value, _ALSO.get(kind, ())))
-    ]
+        # Beside a name, `student` is a group's name or Brightspace's own number: no one's id here.
+        return namesakes if work.name else _named_after(book, names, work.student)
+    fits = [rows for kind, value in work.ids if (rows := _of_its_kind(book, kind, value))]
     if fits:
         agreed = [row for row in fits[0] if all(row in rows for rows in fits[1:])]
         return agreed or list(dict.fromkeys(row for rows in fits for row in rows))
-    # Canvas exports no email. A login that begins one is proof only along with the name.
-    return [
+    ours = {kind: value for kind, value in work.ids if kind in _SCHOOLS}
+    # Many logins are a student's number or the start of their email. That is no proof by itself,
+    # but it bears out a name.
+    borne_out = [
         row
-        for kind, value in work.ids
-        if kind is IdKind.EMAIL
-        for row in _with_id(book, value.partition("@")[0], {IdKind.USERNAME})
-        if work.name and _words(row.name) == _words(work.name)
+        for value in ours.values()
+        for row in _with_id(book, value.partition("@")[0], _SCHOOLS)
+        if row in namesakes
     ]
+    # Classroom's names are from the teacher's roster, and serve where no id can be compared.
+    if IdKind.GITHUB in dict(work.ids) and book.kinds.isdisjoint(ours):
+        return list(dict.fromkeys(borne_out)) or namesakes
+    return list(dict.fromkeys(borne_out))
 
 
-def _doubt(work: Submission, found: list[Row]) -> str:
+def _of_its_kind(book: Gradebook, kind: IdKind, value: str) -> list[Row]:
+    """An email address is one in any column. Canvas exports it only as a login."""
+    return _with_id(book, value, _SCHOOLS if kind in _SCHOOLS and "@" in value else {kind})
+
+
+def _named_after(book: Gradebook, names: dict[Words, list[Row]], text: str) -> list[Row]:
+    """Whom a file's name may mean. It does not say its kind, so each kind has its own answer."""
+    rows = [row for kind in IdKind for row in _with_id(book, text, {kind})]
+    return list(dict.fromkeys(rows)) or names.get(_unordered(text), [])
+
+
+def _is_bare_number(work: Submission) -> bool:
+    return not work.ids and not work.name and work.student.isdecimal()
+
+
+def _is_bare_login(work: Submission) -> bool:
+    return [kind for kind, _ in work.ids] == [IdKind.GITHUB] and not work.name
+
+
+def _usual_kinds(book: Gradebook, submissions: Sequence[Submission]) -> set[IdKind]:
+    """The kind of id that most files with a number for a name are named by. Several may tie."""
+    numbers = [work.student for work in submissions if _is_bare_number(work)]
+    uses = Counter(kind for text in numbers for kind in book.kinds if _with_id(book, text, {kind}))
+    return {kind for kind, count in uses.items() if count == max(uses.values())}
+
+
+def _odd_kind(work: Submission, found: list[Row], usual: set[IdKind]) -> str:
+    """Among files named by student number, one that fits only a Canvas id does so by chance."""
+    theirs = {loose_id(value) for kind, value in found[0].ids if kind in usual}
+    if _is_bare_number(work) and loose_id(work.student) not in theirs:
+        return f"It fits {found[0].label}, but by another kind of id than the other files do."
+    return ""
+
+
+def _doubt(book: Gradebook, work: Submission, found: list[Row]) -> str:
+    if is_moodle_group(book, work):
+        return f"{work.name} looks like a group, whose number is no student's."
+    if _is_bare_login(work):
+        return "A GitHub login does not say who this is."
     if not found:
         return f"{work.name or 'This student'} is not on the roster."
     if len(found) > 1:
         return f"It could be {' or '.join(row.label for row in found[:5])}."
-    ours, theirs = set(_words(work.name)), set(_words(found[0].name))
-    # Moodle puts a group's number where a participant's goes, and the two can be equal.
-    if IdKind.PARTICIPANT in dict(work.ids) and ours and theirs and ours.isdisjoint(theirs):
-        return f"It is from {work.name}, but has the number of {found[0].label}."
+    [row] = found
+    # Students type their own number into Gradescope, and a slip makes it someone else's.
+    fitting = {kind for kind, value in work.ids if row in _of_its_kind(book, kind, value)}
+    if fitting == {IdKind.SIS} and _are_strangers(work.name, row.name):
+        return f"It is from {work.name}, but has the number of {row.label}."
     return ""
+
+
+def _are_strangers(one: str, other: str) -> bool:
+    """Whether two names share no word. One in another script may be the same name."""
+    ours, theirs = set(words(one)), set(words(other))
+    scripts = [{unicodedata.name(w[0], "?").split()[0] for w in each} for each in (ours, theirs)]
+    return bool(scripts[0] & scripts[1]) and ours.isdisjoint(theirs)
 
 
 def _lost_zeros(work: Submission, row: Row | None) -> bool:
@@ -167,14 +230,15 @@ def _lost_zeros(work: Submission, row: Row | None) -> bool:
 
 def _why_none(book: Gradebook, first: Submission, unmatched: dict[str, str], near: bool) -> str:
     start = f"No submission matches a student in {book.table.path}."
-    if near:
+    if near or is_moodle_group(book, first):
         return clip(f"{start} {first.student}: {unmatched[first.student]} {_SETTLE}", 800)
     if first.name and not first.ids and not any(row.name for row in book.rows):
         return (
             f"{start} The download has only names, and the gradebook has none. "
             "Export it again with Last Name and First Name."
         )
-    ours = first.ids[0][1] if first.ids else first.name or first.student
+    ids = (value for kind, value in first.ids if kind is not IdKind.GITHUB)
+    ours = next(ids, first.name or first.student)
     whole = "assignment" if book.system.one_assignment else "course"
     return (
         f"{start} The download has students like '{clip(ours, 60)}', and this {book.system.name} "

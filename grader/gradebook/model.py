@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from grader.finding.names import letters
 from grader.finding.submission import IdKind
 from grader.gradebook.table import Record, Table
 
@@ -88,6 +89,21 @@ class Gradebook:
     @cached_property
     def ids(self) -> set[str]:
         return {value for row in self.rows for _, value in row.ids}
+
+    @cached_property
+    def kinds(self) -> set[IdKind]:
+        """The kinds of id that it has. A login that is an address counts as an email."""
+        ids = (each for row in self.rows for each in row.ids)
+        return {IdKind.EMAIL if "@" in value else kind for kind, value in ids}
+
+    @cached_property
+    def groups(self) -> dict[str, list[Row]]:
+        """Each group's members, under the `letters` of its name."""
+        members: dict[str, list[Row]] = {}
+        for row in self.rows:
+            if name := letters(row.group):
+                members.setdefault(name, []).append(row)
+        return members
 
     @cached_property
     def by_id(self) -> dict[str, list[tuple[IdKind, Row]]]:

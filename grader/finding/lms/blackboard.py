@@ -3,12 +3,15 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from grader.course.assignment import Assignment
+from grader.course.times import read_stamp
 from grader.finding.entries import Entry
-from grader.finding.lms.reading import GROUP, Reading, mostly
+from grader.finding.lms.reading import GROUP, Reading, mostly, shared_id
+from grader.finding.names import tell_apart
 from grader.finding.sampling import Files
 from grader.finding.submission import IdKind, Submission
 from grader.finding.unpacking import composed
@@ -46,15 +49,17 @@ def parse(stored: str) -> tuple[str, datetime, str | None] | None:
     """The title and username as one, the time, and the file's name unless it is a receipt."""
     if not (found := _NAME.fullmatch(stored)):
         return None
-    try:
-        time = datetime.fromisoformat(re.sub("-(..)-(..)-(..)$", r" \1:\2:\3", found["time"]))
-    except ValueError:
-        return None
-    return (found["head"], time, found["file"]) if "_" in found["head"] else None
+    time = read_stamp(found["time"])
+    return (found["head"], time, found["file"]) if time and "_" in found["head"] else None
 
 
 def recognises(folder: Entry, assignment: Assignment) -> bool:
-    return mostly(folder.children, lambda entry: parse(entry.name))
+    parsed = {entry: found for entry in folder.children if (found := parse(entry.name))}
+    # A class of `cs1_hw1_sent_<time>_<student>.py` would be read as one student's attempts.
+    is_certain = len({head for head, _, _ in parsed.values()}) > 1 or any(
+        not file or "_attempt_" in entry.name for entry, (_, _, file) in parsed.items()
+    )
+    return is_certain and mostly(folder.children, parsed.get)
 
 
 def read(folder: Entry, reading: Reading) -> None:
@@ -67,7 +72,7 @@ def read(folder: Entry, reading: Reading) -> None:
             else:
                 students[head][time].receipt = composed(to_text(entry.head(_MAX_RECEIPT)))
                 reading.skip(entry, "is Blackboard's receipt")
-    people = {head: _person(attempts) for head, attempts in students.items()}
+    people = {head: _person(attempts.values()) for head, attempts in students.items()}
     titles = {head[: -len(u)] for head, (_, u) in people.items() if u and head.endswith(f"_{u}")}
     title = os.path.commonprefix(list(titles or students))
     title = title[: title.rfind("_") + 1]
@@ -75,18 +80,23 @@ def read(folder: Entry, reading: Reading) -> None:
         name, username = people[head]
         student = username if username and head.endswith(f"_{username}") else head[len(title) :]
         is_group = bool(name) and student != username
-        # An attempt that is only a comment neither counts nor makes the work late.
-        real = {time: attempt for time, attempt in attempts.items() if attempt.uploads} or attempts
-        times, over = reading.within_limit({time: attempt.files for time, attempt in real.items()})
-        files, flags = reading.latest([attempts[time].files for time in times])
         ids = ((IdKind.USERNAME, username or student),) if username or not is_group else ()
-        flags += over + (GROUP,) * is_group
-        when = reading.time_of_work([(time, attempts[time].files) for time in times])
-        reading.add(Submission(student, (), name, ids, when, flags=flags), files)
+        # An attempt that is only a comment plays no part.
+        real = {time: attempt for time, attempt in attempts.items() if attempt.uploads} or attempts
+        # A group's receipts may each name the member who handed that attempt in.
+        names = {time: name if is_group else _person([real[time]])[0] for time in real}
+        whose = tell_apart((student, each) for each in names.values())
+        apart: dict[str, dict[datetime, Files]] = defaultdict(dict)
+        for time, attempt in real.items():
+            apart[whose[student, names[time]]][time] = attempt.files
+        for who, theirs in apart.items():
+            flags = (GROUP,) if is_group else shared_id(who, student)
+            called = name if who == student else names[max(theirs)]
+            reading.add_attempts(Submission(who, (), called, ids, flags=flags), theirs)
 
 
-def _person(attempts: dict[datetime, _Attempt]) -> tuple[str, str]:
+def _person(attempts: Iterable[_Attempt]) -> tuple[str, str]:
     """The name and the username on a receipt's first line."""
-    lines = (_PERSON.match(attempt.receipt[:500]) for attempt in attempts.values())
+    lines = (_PERSON.match(attempt.receipt[:500]) for attempt in attempts)
     found = next(filter(None, lines), None)
     return (found["name"], found["username"] or "") if found else ("", "")

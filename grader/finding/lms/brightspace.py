@@ -1,36 +1,31 @@
 """Brightspace: `<user id>-<assignment id> - <name> - <time>`, as a folder or as a prefix."""
 
-import calendar
 import posixpath
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import datetime
 
 from grader.course.assignment import Assignment
+from grader.course.times import read_stamp
 from grader.finding.entries import Entry
-from grader.finding.lms.reading import Reading, mostly
+from grader.finding.lms.reading import Reading, mostly, shared_id
+from grader.finding.names import tell_apart
 from grader.finding.sampling import Files
 from grader.finding.submission import IdKind, Submission
 
 SYSTEM = "Brightspace"
 
+# Some sites leave out the space before a dash. A hyphen in a name has none after it.
+_DASH = " ?- "
+_IN_FIELD = rf"(?:(?!{_DASH}).)"
 # Loose about the time, so that a download in another language is still recognised.
 _NAME = re.compile(
-    r"(?P<stem>(?P<user>[0-9]+)-(?P<task>[0-9]+) - (?P<name>.+?) - "
-    r"(?P<time>(?:(?! - ).){0,30}?[0-9]{4}\D(?:(?! - ).){0,20}?[0-9]{2}(?:(?! - ).){0,10}))"
-    r"(?: - (?P<file>.+))?",
+    rf"(?P<stem>(?P<user>[0-9]+)-(?P<task>[0-9]+){_DASH}(?P<name>.+?){_DASH}"
+    rf"(?P<time>{_IN_FIELD}{{0,30}}?[0-9]{{4}}\D{_IN_FIELD}{{0,20}}?[0-9]{{2}}{_IN_FIELD}{{0,10}}))"
+    rf"(?:{_DASH}(?P<file>.+))?",
     re.DOTALL,
 )
-# The last two digits are the minutes. strptime would read "115 PM" as five past eleven.
-_TIME = re.compile(
-    r"(?:(?P<day_first>[0-9]{1,2}) )?(?P<month>[a-z]+)\.?(?: (?P<day>[0-9]{1,2}))?,? "
-    r"(?P<year>[0-9]{4}),? (?P<hour>[0-9]{1,2})[:_]?(?P<minute>[0-9]{2})(?:\s?(?P<half>[ap])m)?"
-)
-_MONTHS = {
-    spelling.lower(): number
-    for number, month in enumerate(calendar.month_name)
-    for spelling in (month, month[:3], month[:4])
-}
 
 
 def parse(stored: str) -> re.Match[str] | None:
@@ -38,16 +33,9 @@ def parse(stored: str) -> re.Match[str] | None:
 
 
 def parse_time(text: str) -> datetime | None:
-    if not (found := _TIME.fullmatch(text.lower())):
-        return None
-    hour = int(found["hour"])
-    if found["half"]:
-        hour = hour % 12 + 12 * (found["half"] == "p")
-    month, day = _MONTHS.get(found["month"], 0), int(found["day"] or found["day_first"] or 0)
-    try:
-        return datetime(int(found["year"]), month, day, hour, int(found["minute"]))
-    except ValueError:
-        return None
+    """Brightspace writes no zone, so a text that seems to have one was misread."""
+    time = read_stamp(text)
+    return None if time and time.tzinfo else time
 
 
 def recognises(folder: Entry, assignment: Assignment) -> bool:
@@ -57,8 +45,7 @@ def recognises(folder: Entry, assignment: Assignment) -> bool:
 def read(folder: Entry, reading: Reading) -> None:
     parsed = {entry: found for entry in folder.children if (found := parse(entry.name))}
     [(task, _)] = Counter(found["task"] for found in parsed.values()).most_common(1)
-    students: dict[str, dict[str, Files]] = defaultdict(lambda: defaultdict(list))
-    names = {}
+    uploads = {}
     for entry in folder.children:
         if not (found := parsed.get(entry)):
             if entry.name == "index.html":
@@ -66,33 +53,56 @@ def read(folder: Entry, reading: Reading) -> None:
         elif found["task"] != task:
             reading.skip(entry, "was handed in to another Brightspace assignment")
         elif found["file"] or entry.is_folder:
-            students[found["user"]][found["time"]].append((found["file"] or "", entry))
-            names[found["user"], found["time"]] = found["name"]
+            uploads[entry] = found
+    whose = tell_apart(map(_owner, uploads.values()))
+    students: dict[str, dict[Entry, re.Match[str]]] = defaultdict(dict)
+    for entry, found in uploads.items():
+        students[whose[_owner(found)]][entry] = found
     # Some sites put the username first. One given name that equals a username does not show that.
     roster = {id_.lstrip("#") for id_ in reading.roster_ids}
-    with_username = 2 * sum(name.partition(" ")[0] in roster for name in names.values()) > len(
-        names
-    )
-    for user, attempts in students.items():
-        times = {text: parse_time(text) for text in attempts}
-        order = sorted(attempts, key=lambda text: times[text] or datetime.max, reverse=True)
-        if len(order) == 1 or all(times.values()):
-            counted, over = reading.within_limit({t: attempts[x] for x, t in times.items() if t})
-            order = [text for text in order if times[text] in counted] or order
-            files, flags = reading.latest([attempts[text] for text in order])
-            flags += over
-        else:
-            # Side by side, so that attempts that differ need a person to choose.
-            files = [(posixpath.join(t, n).rstrip("/"), e) for t in order for n, e in attempts[t]]
-            flags = ("The times of its attempts could not be read, so the last is not known.",)
-        dated = [(time, attempts[text]) for text in order if (time := times[text])]
-        when = reading.time_of_work(dated) if len(dated) == len(order) else None
-        name = names[user, order[0]]
-        feedback = f"{user}-{task} - {name} - {order[0]}/feedback.html"
-        username, _, rest = name.partition(" ")
-        ids = ((IdKind.USERNAME, username),) if with_username else ()
-        name = rest if with_username else name
-        reading.add(
-            Submission(user, (), name, ids, when, flags=flags, feedback_name=feedback),
-            files,
+    names = {(found["user"], found["name"]) for found in uploads.values()}
+    with_username = 2 * sum(name.partition(" ")[0] in roster for _, name in names) > len(names)
+    for student, theirs in students.items():
+        times = {found["time"]: parse_time(found["time"]) for found in theirs.values()}
+        last = max(theirs.values(), key=lambda found: times[found["time"]] or datetime.max)
+        submission = Submission(
+            student,
+            (),
+            last["name"],
+            flags=shared_id(student, last["user"]),
+            # Brightspace goes by the number, which would send a shared id's pages to one person.
+            feedback_name=f"{last['stem']}/feedback.html" if student == last["user"] else "",
         )
+        if with_username:
+            username, _, name = last["name"].partition(" ")
+            submission = replace(submission, name=name, ids=((IdKind.USERNAME, username),))
+        _add(submission, theirs, times, reading)
+
+
+def _owner(found: re.Match[str]) -> tuple[str, str]:
+    """The id and the first field of the name. A second may name the member of a group."""
+    return found["user"], re.split(_DASH, found["name"])[0]
+
+
+def _add(
+    submission: Submission,
+    uploads: dict[Entry, re.Match[str]],
+    times: dict[str, datetime | None],
+    reading: Reading,
+) -> None:
+    attempts: dict[datetime, Files] = defaultdict(list)
+    side_by_side: Files = []
+    for entry, found in uploads.items():
+        name = found["file"] or ""
+        if time := times[found["time"]]:
+            attempts[time].append((name, entry))
+        place = posixpath.join(found["time"], name).rstrip("/") if len(times) > 1 else name
+        side_by_side.append((place, entry))
+    if all(times.values()):
+        reading.add_attempts(submission, attempts)
+        return
+    # Side by side, attempts that differ need a person to choose.
+    if len(times) > 1:
+        flag = "The times of its attempts could not be read, so the last is not known."
+        submission = replace(submission, flags=(*submission.flags, flag))
+    reading.add(submission, side_by_side)

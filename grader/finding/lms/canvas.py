@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 from grader.course.assignment import Assignment
 from grader.finding.entries import Entry
-from grader.finding.lms.reading import Reading, mostly
-from grader.finding.sampling import Files, may_hold_code
+from grader.finding.lms.reading import GROUP, Reading, mostly, shared_id
+from grader.finding.names import letters, sounds_like_group, tell_apart
+from grader.finding.sampling import Files, holds_code, may_hold_code
 from grader.finding.submission import IdKind, Submission
 
 SYSTEM = "Canvas"
@@ -57,7 +58,12 @@ def _upload(found: re.Match[str], name: str, user: str, late: bool | None) -> Up
 
 
 def recognises(folder: Entry, assignment: Assignment) -> bool:
-    return mostly(folder.children, lambda entry: not entry.is_folder and _is_upload(entry.name))
+    if not mostly(folder.children, lambda entry: not entry.is_folder and _is_upload(entry.name)):
+        return False
+    uploads = [found[0] for entry in folder.children if (found := parse(entry.name))]
+    ids = [(upload.user, upload.file_id) for upload in uploads if upload.file_id]
+    # In a class of `hw1_10_301_<student>.py` the ids repeat, and the only name is the work's.
+    return len(set(ids)) == len(ids) or len({letters(upload.name) for upload in uploads}) > 1
 
 
 def _is_upload(stored: str) -> bool:
@@ -77,21 +83,29 @@ def read(folder: Entry, reading: Reading) -> None:
     known = {(upload.name, upload.user) for upload in sure}
     lengths = Counter(len(upload.file_id) for upload in sure if upload.file_id)
     digits = max(lengths, key=lengths.__getitem__, default=0)
-    students: dict[str, list[tuple[Upload, Entry]]] = defaultdict(list)
+    chosen = []
     doubts = {}
     for entry, uploads in parsed.items():
         uploads = [u for u in uploads if (u.name, u.user) in known] or uploads
         # Files that were uploaded in the same weeks have ids of the same length.
         best = min(uploads, key=lambda u: abs(len(u.file_id) - digits) if digits else 0)
-        students[best.user].append((best, entry))
+        chosen.append((best, entry))
         # A quiz's name nearly always owns none of the digits.
         if len(uploads) > 1 and (best.late is not None or best.user in reading.roster_ids):
             users = " or ".join(upload.user for upload in uploads[:3])
             doubts[best.user] = f"{entry.name} could belong to Canvas user {users}."
-    for user, files in students.items():
-        first = files[0][0]
-        late = first.late if first.late is None else any(upload.late for upload, _ in files)
-        submission = Submission(user, (), first.name, ((IdKind.CANVAS, user),), late=late)
+    whose = tell_apart((upload.user, letters(upload.name)) for upload, _ in chosen)
+    students: dict[str, list[tuple[Upload, Entry]]] = defaultdict(list)
+    for upload, entry in chosen:
+        students[whose[upload.user, letters(upload.name)]].append((upload, entry))
+    for student, files in students.items():
+        name, user = files[0][0].name, files[0][0].user
+        flags = shared_id(student, user)
+        # With a gradebook, the name is compared with that of the user's row instead.
+        if not reading.roster_ids and sounds_like_group(name):
+            flags += (GROUP,)
+        late = _is_late(files, reading.assignment)
+        submission = Submission(student, (), name, ((IdKind.CANVAS, user),), late=late, flags=flags)
         if user.startswith("anon_"):
             flag = "Anonymous: Canvas's gradebook does not list this token, so it matches no row."
             submission = replace(submission, ids=(), flags=(flag,))
@@ -99,8 +113,20 @@ def read(folder: Entry, reading: Reading) -> None:
             problem = f"{doubts[user]} Take the number out of the name before the user's id."
             submission = replace(submission, problem=problem)
         elif user in doubts:
-            submission = replace(submission, flags=(f"{doubts[user]} It was read as {user}.",))
+            flag = f"{doubts[user]} It was read as {user}."
+            submission = replace(submission, flags=(*flags, flag))
         reading.add(submission, _restored(files))
+
+
+def _is_late(uploads: list[tuple[Upload, Entry]], assignment: Assignment) -> bool | None:
+    """Whether the code is late. A late write-up alone says nothing of when the code came."""
+    late = [(upload.file, entry) for upload, entry in uploads if upload.late]
+    if not late:
+        return uploads[0][0].late
+    if holds_code(late, assignment):
+        return True
+    on_time = [(upload.file, entry) for upload, entry in uploads if upload.late is False]
+    return False if holds_code(on_time, assignment) else None
 
 
 def _on_roster(uploads: list[Upload], roster_ids: Collection[str]) -> list[Upload]:

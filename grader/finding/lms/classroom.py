@@ -1,13 +1,13 @@
-"""GitHub Classroom: `<slug>-submissions/<slug>-<login or team>`, each a clone."""
+"""GitHub Classroom, now retired: `<slug>-submissions/<slug>-<login or team>`, each a clone."""
 
 import csv
 import io
 import os
 from collections import defaultdict
 from contextlib import suppress
-from datetime import datetime
 
 from grader.course.assignment import Assignment
+from grader.course.times import read_stamp
 from grader.finding.entries import Entry
 from grader.finding.lms.reading import Reading, mostly
 from grader.finding.submission import IdKind, Submission
@@ -41,33 +41,45 @@ def read(folder: Entry, reading: Reading) -> None:
     prefix, members = _prefix(folder, reading.assignment), _members(folder, reading)
     for entry in folder.children:
         if entry.is_folder and entry.name.startswith(prefix):
-            alone = Submission(entry.name.removeprefix(prefix), ())
-            for submission in members.get(entry.name, [alone]):
+            for submission in members.get(entry.name, [by_login(entry.name.removeprefix(prefix))]):
                 reading.add(submission, [("", entry)])
+
+
+def by_login(login: str) -> Submission:
+    """A login is the student's own choice, and may be someone else's username at the school."""
+    return Submission(login, (), ids=((IdKind.GITHUB, login),))
+
+
+def rows_of(file: Entry) -> list[dict[str, str]]:
+    """The rows of a CSV file beside the clones, or none if it cannot be read."""
+    if not file.is_folder and file.name.lower().endswith(".csv"):
+        with suppress(csv.Error):
+            text = io.StringIO(to_text(file.head(_MAX_GRADES)), newline="")
+            return list(csv.DictReader(text, restval=""))
+    return []
 
 
 def _members(folder: Entry, reading: Reading) -> dict[str, list[Submission]]:
     """Each repository's students, if Classroom's grades file lies beside the clones."""
     members: dict[str, list[Submission]] = defaultdict(list)
     for entry in folder.children:
-        if members or entry.is_folder or not entry.name.lower().endswith(".csv"):
-            continue
-        with suppress(csv.Error):
-            for row in csv.DictReader(io.StringIO(to_text(entry.head(_MAX_GRADES))), restval=""):
-                if row.get("github_username") and row.get("student_repository_name"):
-                    members[row["student_repository_name"]].append(_student(row))
+        for row in rows_of(entry):
+            if row.get("github_username") and row.get("student_repository_name"):
+                members[row["student_repository_name"]].append(_student(row))
         if members:
             reading.skip(entry, "is Classroom's grades file")
+            break
     return members
 
 
 def _student(row: dict[str, str]) -> Submission:
-    # A login is the student's own choice, and may be someone else's username at the school.
-    listed = row.get("roster_identifier", "").strip()
-    kinds = (IdKind.EMAIL,) if "@" in listed else (IdKind.SIS, IdKind.USERNAME)
-    ids = tuple((kind, listed) for kind in kinds if listed)
-    stamp = row.get("submission_timestamp", "").replace(" UTC", "Z").replace("Z", "+00:00")
-    time = None
-    with suppress(ValueError):
-        time = datetime.fromisoformat(stamp)
-    return Submission(row["github_username"], (), listed if " " in listed else "", ids, time)
+    login, listed = row["github_username"], row.get("roster_identifier", "").strip()
+    ids, name = [(IdKind.GITHUB, login)], ""
+    # The teacher's roster may list people by name, by email, by number or by username.
+    if "@" in listed:
+        ids.append((IdKind.EMAIL, listed))
+    elif " " in listed:
+        name = listed
+    elif listed:
+        ids += [(IdKind.SIS, listed), (IdKind.USERNAME, listed)]
+    return Submission(login, (), name, tuple(ids), read_stamp(row.get("submission_timestamp", "")))

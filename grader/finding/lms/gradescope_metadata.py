@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import yaml
 
+from grader.course.times import read_stamp
 from grader.errors import InputError
 from grader.finding.entries import Entry, Unreadable
 
@@ -89,7 +90,7 @@ def _record(lines: bytes) -> Record | None:
     people = map(_fields, listed.value if isinstance(listed, yaml.SequenceNode) else [])
     return Record(
         [Submitter(*(_text(who.get(f":{key}")) for key in Submitter._fields)) for who in people],
-        _time(fields.get(":created_at")),
+        read_stamp(_text(fields.get(":created_at"))),
         _text(fields.get(":original_filename")),
         "over_limit" in fields,
     )
@@ -107,12 +108,3 @@ def _text(node: yaml.Node | None) -> str:
         with suppress(ValueError):
             return base64.b64decode(node.value).decode(errors="replace")
     return str(node.value).strip()
-
-
-def _time(node: yaml.Node | None) -> datetime | None:
-    maker = yaml.constructor.SafeConstructor()
-    if isinstance(node, yaml.ScalarNode) and maker.timestamp_regexp.match(node.value):
-        with suppress(ValueError):
-            time = maker.construct_yaml_timestamp(node)
-            return time if isinstance(time, datetime) else None
-    return None

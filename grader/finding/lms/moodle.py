@@ -1,12 +1,17 @@
-"""Moodle: `<name>_<participant number>_assignsubmission_<kind>`, as a folder or as a prefix."""
+"""Moodle: `<name>_<participant number>_assignsubmission_<kind>`, as a folder or as a prefix.
+
+A group's work has the group's name and id in the same places, and nothing here tells the two apart
+for certain. So feedback is addressed only from the worksheet, once a row has been matched.
+"""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import replace
+from collections import defaultdict
 
 from grader.course.assignment import Assignment
 from grader.finding.entries import Entry
-from grader.finding.lms.reading import GROUP, Reading, mostly
+from grader.finding.lms.reading import GROUP, Reading, mostly, shared_id
+from grader.finding.names import sounds_like_group, tell_apart
+from grader.finding.sampling import Files, every_file, holds_code
 from grader.finding.submission import IdKind, Submission
 
 SYSTEM = "Moodle"
@@ -27,29 +32,42 @@ def recognises(folder: Entry, assignment: Assignment) -> bool:
 
 
 def read(folder: Entry, reading: Reading) -> None:
+    parsed = {entry: found for entry in folder.children if (found := parse(entry.name))}
+    whose = tell_apart(map(_owner, parsed.values()))
     students: dict[str, list[tuple[re.Match[str], Entry]]] = defaultdict(list)
-    for entry in folder.children:
-        if found := parse(entry.name):
-            students[found["number"] or found["name"].strip("_")].append((found, entry))
-    # A worksheet writes "Participant 51007", in the teacher's language.
-    roster = {number for id_ in reading.roster_ids for number in re.findall(r"[0-9]+\Z", id_)}
-    names = Counter(entries[0][0]["name"] for entries in students.values())
+    for entry, found in parsed.items():
+        students[whose[_owner(found)]].append((found, entry))
+    # Anonymous marking calls everyone "Participant", in the teacher's language.
+    anonymous = len(students) > 2 and len({found["name"] for found in parsed.values()}) == 1
     for student, entries in students.items():
-        first, entry = entries[0]
-        # Moodle's importer takes the number from after the first underscore.
-        name = first["name"].replace("_", " ").strip()
-        anonymous = name == "Participant" or (len(names) == 1 and len(students) > 2)
-        submission = Submission(student, (), "" if anonymous else name, flags=(GROUP,))
-        if first["number"]:
-            joint = first["joint"] + "/" if entry.is_folder else "_"
-            doubt = f"{student} is no participant's number, so it may be a group's."
-            submission = replace(
-                submission,
-                ids=((IdKind.PARTICIPANT, student),),
-                flags=(doubt,) if roster and student not in roster else (),
-                feedback_name=f"{name}_{student}_assignsubmission_file{joint}feedback.html",
-            )
-        reading.add(submission, [(_own_name(found, entry), entry) for found, entry in entries])
+        first = entries[0][0]
+        id_, name = _owner(first)
+        flags = shared_id(student, id_)
+        # With a worksheet, the name is compared with its rows and groups instead.
+        if not first["number"] or (not reading.roster_ids and sounds_like_group(name)):
+            flags += (GROUP,)
+        ids = ((IdKind.PARTICIPANT, id_),) if first["number"] else ()
+        files = [(_own_name(found, entry), entry) for found, entry in entries]
+        doubt = _time_doubt(files, reading.assignment)
+        name = "" if anonymous else name
+        reading.add(Submission(student, (), name, ids, flags=flags, time_doubt=doubt), files)
+
+
+def _owner(found: re.Match[str]) -> tuple[str, str]:
+    """The id, and the name unless it is hidden."""
+    name = found["name"].replace("_", " ").strip()
+    return found["number"] or found["name"].strip("_"), "" if name == "Participant" else name
+
+
+def _time_doubt(files: Files, assignment: Assignment) -> str:
+    """The worksheet has one time, which moves whenever any file is added or changed."""
+    if not assignment.config.late:
+        return ""
+    listed = every_file(files)[: assignment.config.limits.files]
+    for name, entry in listed:
+        if not holds_code([(name, entry)], assignment):
+            return f"Moodle gives only the time of the last change, which may have been to {name}."
+    return ""
 
 
 def _own_name(found: re.Match[str], entry: Entry) -> str:

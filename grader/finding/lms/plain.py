@@ -16,13 +16,16 @@ _STAFF_FILE = re.compile(
     r"|.*\.(?:csv|tsv|xlsx?|ods|md|ya?ml|toml|log))"
 )
 _LOOKED_AT = 30
+# A student's code may be quoted or copied in a file of any of these kinds.
+_COPY = re.compile(r"(?i).*\.(?:txt|html?|json|md|[rq]md|rtf|tex|pdf|tar|bak|orig|old|log|py\w*~?)")
+_PEEK = 1 << 16
 
 
 def students(folder: Entry, assignment: Assignment) -> dict[str, Files]:
     """A file brings no siblings but those of its own stem: the others are classmates."""
     found: dict[str, Files] = defaultdict(list)
     for entry in folder.children:
-        found[entry.stem].append(("" if entry.is_folder else entry.name, entry))
+        found[_whose(entry, assignment)].append(("" if entry.is_folder else entry.name, entry))
     folders = sum(entry.is_folder for entry in folder.children)
     in_folders = folders > sum(may_hold_code(entry.name) for entry in folder.children)
 
@@ -35,6 +38,15 @@ def students(folder: Entry, assignment: Assignment) -> dict[str, Files]:
         return not (in_folders or _STAFF_FILE.fullmatch(entry.name))
 
     return {stem: files for stem, files in found.items() if any(is_work(e) for _, e in files)}
+
+
+def _whose(entry: Entry, assignment: Assignment) -> str:
+    """An answer saved as `ann.lee` has no extension, and is not the work of `ann`."""
+    if entry.stem == entry.name or may_hold_code(entry.name) or _COPY.fullmatch(entry.name):
+        return entry.stem
+    text = entry.head(_PEEK)
+    answers = any(f"def {name}(".encode() in text for name in assignment.graded_names)
+    return entry.name if answers and b"\0" not in text else entry.stem
 
 
 def is_class(folder: Entry, assignment: Assignment, fewest: int) -> bool:

@@ -1,15 +1,25 @@
 """What the readers share: the record that they fill in, and the rule for several attempts."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 
 from grader.course.assignment import Assignment
 from grader.finding.entries import Entry
-from grader.finding.sampling import Files, code_in, holds_answer, is_answer, may_hold_code
+from grader.finding.sampling import (
+    Files,
+    code_in,
+    every_file,
+    holds_answer,
+    holds_code,
+    is_answer,
+    may_hold_code,
+)
 from grader.finding.submission import Submission
 
 GROUP = "This looks like a group's work, and the download does not list its members."
+_OVER_LIMIT = "Some work is past the limit on attempts, so the last counted attempt was graded."
 
 
 @dataclass
@@ -27,30 +37,43 @@ class Reading:
     def skip(self, entry: Entry, reason: str) -> None:
         self.reasons[entry] = reason
 
-    def within_limit(
-        self, attempts: dict[datetime, Files]
-    ) -> tuple[list[datetime], tuple[str, ...]]:
-        """The times of the attempts that count, newest first, and a flag if any does not."""
-        policy, over = self.assignment.config.attempts, 0
+    def add_attempts(self, submission: Submission, attempts: dict[datetime, Files]) -> None:
+        """Add a student's last work. An attempt without code is neither counted nor late."""
+
+        @cache
+        def has_code(time: datetime) -> bool:
+            return holds_code(attempts[time], self.assignment)
+
+        times = self._within_limit(attempts, has_code)
+        files, flags = self._latest([attempts[time] for time in times])
+        if len(times) < len(attempts):
+            flags += (_OVER_LIMIT,)
+        submission = replace(submission, time=times[0], flags=submission.flags + flags)
+        if len(times) > 1 or self.assignment.config.late:
+            if time := next(filter(has_code, times), None):
+                submission = replace(submission, time=time)
+            else:
+                submission = replace(submission, time_doubt="No attempt in the download has code.")
+        self.add(submission, files)
+
+    def _within_limit(
+        self, attempts: dict[datetime, Files], has_code: Callable[[datetime], bool]
+    ) -> list[datetime]:
+        """The times of the attempts that may be graded, newest first."""
+        policy = self.assignment.config.attempts
         counted: list[datetime] = []
+        free = []
         for time in sorted(attempts):
-            if policy and len(policy.used(counted, time)) >= policy.limit:
-                over += 1
+            if not (policy and has_code(time)):
+                free.append(time)
+            elif len(policy.used(counted, time)) < policy.limit:
+                counted.append(time)
+            else:
                 for _, entry in attempts[time]:
                     self.skip(entry, "was handed in past the limit on attempts")
-            else:
-                counted.append(time)
-        flag = "Some work is past the limit on attempts, so the last counted attempt was graded."
-        return counted[::-1], (flag,) * bool(over)
+        return sorted(counted + free, reverse=True)
 
-    def time_of_work(self, attempts: list[tuple[datetime, Files]]) -> datetime:
-        """Given newest first. A write-up that came later does not make the code late."""
-        for time, files in attempts:
-            if any(may_hold_code(name) for own, entry in files for name, _ in entry.files(own)):
-                return time
-        return attempts[0][0]
-
-    def latest(self, attempts: list[Files]) -> tuple[Files, tuple[str, ...]]:
+    def _latest(self, attempts: list[Files]) -> tuple[Files, tuple[str, ...]]:
         """The files to grade and any flags, from attempts given newest first.
 
         A later attempt may hold only the file that changed, so earlier files come along unless
@@ -58,26 +81,43 @@ class Reading:
         """
         if len(attempts) == 1:
             return attempts[0], ()
-        files, *earlier = (
-            [file for name, entry in attempt for file in entry.files(name)] for attempt in attempts
-        )
-        newest = len(files)
+        files, *earlier = map(every_file, attempts)
+        kept = []
         for attempt in earlier:
             code = code_in(files, self.assignment)
             answered = any(map(is_answer, code))
             imported = {f"{module}.py" for file in code for module in file.imports}
-            names = {name.casefold() for name, _ in files}
+            later = {name.casefold(): (name, file) for name, file in files}
             for name, file in attempt:
                 rival = answered and name.rpartition("/")[2] not in imported
-                if name.casefold() in names or (
+                namesake = later.get(name.casefold())
+                if namesake and not answered and self._would_displace(namesake, (name, file)):
+                    files.remove(later.pop(name.casefold()))
+                    self.skip(namesake[1], "holds no code, unlike an earlier file of its name")
+                    namesake = None
+                if namesake or (
                     rival and (_is_zip(name) or holds_answer([(name, file)], self.assignment))
                 ):
                     self.skip(file, "was replaced by a later attempt")
                 else:
                     files.append((name, file))
-        kept = [name for name, _ in files[newest:] if may_hold_code(name)]
-        flag = f"The last attempt lacks {', '.join(kept[:5])}, so an earlier one's was used."
-        return files, (flag,) * bool(kept)
+                    if may_hold_code(name):
+                        kept.append(name)
+        if not kept:
+            return files, ()
+        names = ", ".join(list(dict.fromkeys(kept))[:5])
+        return files, (f"The last attempt lacks {names}, so an earlier one's was used.",)
+
+    def _would_displace(self, later: tuple[str, Entry], earlier: tuple[str, Entry]) -> bool:
+        """Whether a write-up has the name of earlier code, as when both are `work.zip`."""
+        return not holds_code([later], self.assignment) and holds_code([earlier], self.assignment)
+
+
+def shared_id(student: str, id_: str) -> tuple[str, ...]:
+    """The flag for a student whom `tell_apart` parted from another with their id."""
+    if student == id_:
+        return ()
+    return (f"The download has the id {id_} under different names, which were graded apart.",)
 
 
 def _is_zip(name: str) -> bool:
