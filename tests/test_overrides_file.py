@@ -76,6 +76,10 @@ def test_a_zone_is_needed_only_with_a_late_policy(read):
         read(text, late=Late(10))
 
 
+def test_full_width_digits(read):
+    assert read(BLANK + "a,mse,１０．５,,,,,why")[0].override.mark == 10.5
+
+
 def test_three_decimals_where_thousands_are_out_of_range(read):
     assert read(BLANK + "a,mse,7.125,,,,,why")[0].override.mark == 7.125
 

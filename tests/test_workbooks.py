@@ -7,12 +7,14 @@ import sys
 import zipfile
 from datetime import date, datetime
 
+import downloads
 import pytest
 from downloads import person
 from gradebooks import BUILDERS, marks, moodle, rows_of, to_csv, to_xlsx
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from support import copy_course, grader, solution, write
 from test_gradebook import ASSIGNMENT, filled
 
 from grader.course.config import Config, Late, Question
@@ -209,6 +211,29 @@ def test_an_id_too_long_for_a_number_cell_is_refused(path):
     path.write_bytes(to_xlsx(rows))
     with pytest.raises(InputError, match="row 2: .* a spreadsheet rounded"):
         read_gradebook(path, ASSIGNMENT, None, None)
+
+
+def test_a_class_is_graded_with_two_workbooks_over_a_clock_change(tmp_path):
+    late = "late: {due: 2031-10-24 18:00 UTC+2, timezone: Europe/Berlin, percent_per_day: 10}"
+    course = copy_course(tmp_path / "course", settings=late)
+    sunday = datetime(2031, 10, 26, 17, 30)
+    people = [person(number, time=sunday) for number in (1, 2, 3)]
+    work = downloads.moodle({who: {"linear_regression.py": solution()} for who in people})
+    overrides = [
+        [*HEADER, "Approved by"],
+        [51002, "", "", datetime(2031, 10, 25, 18), "Ill", "TA 1"],
+        [51003, "total", 42.499999999, "", "On paper"],
+    ]
+    books = {"export.xlsx": to_xlsx(rows_of(moodle(people))), "mine.xlsx": to_xlsx(overrides)}
+    write(tmp_path, books)
+    run = grader(
+        *("grade", "linear_regression", write(tmp_path / "class", work), "--course", course),
+        *("--gradebook", tmp_path / "export.xlsx", "--overrides", tmp_path / "mine.xlsx"),
+        *("--out", tmp_path / "out"),
+    )
+    assert run.returncode == 0, run.stderr
+    written = marks((tmp_path / "out" / "gradebook.csv").read_bytes())
+    assert written == {"student1": "80.00", "student2": "90.00", "student3": "42.50"}
 
 
 def test_students_do_not_install_the_workbook_reader():

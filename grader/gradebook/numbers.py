@@ -7,10 +7,13 @@ _GROUPED = re.compile(
     r"(?P<whole>[-+]?[1-9]\d{0,2}(?P<gap>[., '’])\d{3}((?P=gap)\d{3})*)"
     r"((?!(?P=gap))[.,](?P<fraction>\d+))?"
 )
+# As a Chinese or Japanese keyboard types them.
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "0123456789.,+-")
 
 
 def readings(text: str) -> list[float]:
     """Each number that `text` may mean: none for a word, and both 1.25 and 1250 for '1,250'."""
+    text = text.translate(_FULL_WIDTH)
     found = [float(text.replace(",", "."))] if _SIMPLE.fullmatch(text) else []
     if grouped := _GROUPED.fullmatch(text):
         whole = grouped["whole"].replace(grouped["gap"], "")

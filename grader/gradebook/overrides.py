@@ -111,7 +111,7 @@ def _mark(text: str, question: str, config: Config) -> float:
     found = readings(text)
     if not found:
         raise InputError(f"the mark '{text}' is not a number. Write the points, like 7.5.")
-    if text.startswith("+"):
+    if text.startswith(("+", "＋")):
         raise InputError(f"the mark '{text}' reads like points to add. Write the new mark itself.")
     # 7.125 out of 12 is plain. With a comma, it may as well be a slip for a number too large.
     if len(found) > 1 and (found[1] <= most or "," in text):
