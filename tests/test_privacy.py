@@ -263,7 +263,7 @@ def test_an_ordinary_assignment_is_checked_at_once(name):
 @pytest.mark.parametrize("kind", ["large", "deep"])
 def test_an_archive_past_the_limits_is_refused_quickly(course, kind):
     if kind == "large":
-        data = zip_bytes(dict.fromkeys(map(str, range(30)), gzip.compress(b"a" * 40_000_000)))
+        data = gzip.compress(b"PK\3\4" + bytes(10_000_000)) * 300
     else:
         data = b"1,2\n"
         for _ in range(10):

@@ -3,6 +3,7 @@
 import io
 import posixpath
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
@@ -13,17 +14,18 @@ from grader.errors import InputError
 from grader.text import source_text
 
 _HEAD = 512
-_MOST_TEXT = 50 << 20
-_MOST_GB, _MOST_FILES, _MOST_DEPTH = 1, 200_000, 8
+_MOST_OF_A_TEXT, _MOST_OF_A_NOTEBOOK = 1 << 20, 50 << 20
+_MOST_MB, _MOST_FILES, _MOST_DEPTH = 500, 200_000, 8
 _ARCHIVE = re.compile(rb"(?s)(?P<zip>PK\x03\x04)|(?P<gz>\x1f\x8b)|(?P<bz2>BZh)|(?P<xz>\xfd7zXZ)")
 _COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
+_JSON = re.compile(rb"\W{0,20}\{")
 _UTF16 = b"\xff\xfe", b"\xfe\xff"
 
 
 class Content(NamedTuple):
     """A file. One in an archive has the archive's name for its folder: `data.zip/train.csv`.
 
-    `text` is in UTF-8 or a narrow code page. It is empty if the file is no text, or too long.
+    `text` is in UTF-8 or a narrow code page. A long one is cut short, and a binary file has none.
     """
 
     name: str
@@ -48,13 +50,16 @@ class _Reader:
         kind = "tar" if head[257:262] == b"ustar" and b"\0" in head else found and found.lastgroup
         is_text = not kind and (b"\0" not in head or head.startswith(_UTF16))
         data = io.BytesIO()
-        data.write(head)
-        self._count(len(head), depth, files=1)
-        # A large archive on disk is read where it lies.
-        if is_text or (kind and depth):
-            while (kind or data.tell() <= _MOST_TEXT) and (chunk := file.read(1 << 20)):
-                self._count(data.write(chunk), depth)
-        text = data.getvalue() if is_text and data.tell() <= _MOST_TEXT else b""
+        self._count(data.write(head), depth, files=1)
+        wanted = 0
+        if is_text:
+            wanted = _MOST_OF_A_NOTEBOOK if _JSON.match(head) else _MOST_OF_A_TEXT
+        elif kind and depth:
+            # An archive on disk is read where it lies. One inside another has to be held whole.
+            wanted = sys.maxsize
+        while data.tell() < wanted and (chunk := file.read(_MOST_OF_A_TEXT)):
+            self._count(data.write(chunk), depth)
+        text = data.getvalue() if is_text else b""
         if text.startswith(_UTF16):
             text = source_text(text).encode(errors="replace")
         yield Content(name, text, depth > 0)
@@ -89,10 +94,10 @@ class _Reader:
 
     def _count(self, size: int, depth: int, files: int = 0) -> None:
         self._bytes, self._files = self._bytes + size, self._files + files
-        if self._bytes > _MOST_GB << 30 or self._files > _MOST_FILES or depth > _MOST_DEPTH:
+        if self._bytes > _MOST_MB << 20 or self._files > _MOST_FILES or depth > _MOST_DEPTH:
             raise InputError(
                 f"{self._path}: it is too large to search for the staff's files. The limit is "
-                f"{_MOST_GB} GB unpacked, {_MOST_FILES:,} files and {_MOST_DEPTH} archives deep. "
+                f"{_MOST_MB} MB unpacked, {_MOST_FILES:,} files and {_MOST_DEPTH} archives deep. "
                 "Split it, or give it to students in another way."
             )
 
