@@ -46,11 +46,11 @@ def grades_table(lines: dict[str, str], config: Config) -> str:
 
 def changes_table(changes: Iterable[Change]) -> str:
     rows = [
-        [as_text_cell(change.student), name, _number(before), _number(after), change.why]
+        [as_text_cell(change.student), _number(before), _number(after), name, change.why]
         for change in changes
         for name, before, after in [("total", change.before, change.after), *change.questions]
     ]
-    return _lines([["student", "question", "before", "after", "why"], *rows])
+    return _lines([["student", "before", "after", "question", "why"], *rows])
 
 
 def decisions_table(decisions: Iterable[Decision[What]]) -> str:
