@@ -94,7 +94,9 @@ def test_from_download_to_marks(course, system):
 
 def test_moodle_takes_the_feedback_back(course):
     course.hand_in(downloads.moodle({2: HALVED}))
-    course.grade()
+    assert "pass its grading worksheet" in course.grade().run.stdout
+    assert not (course.out / "feedback.zip").exists()
+    course.grade(export=gradebooks.moodle([2]))
     with zipfile.ZipFile(course.out / "feedback.zip") as archive:
         [name] = archive.namelist()
         assert name.startswith("Student Two_51002_assignsubmission_file")
@@ -181,8 +183,16 @@ def test_with_no_reliable_time_it_flags_and_does_not_guess(course):
 
 def test_moodle_times_come_from_the_worksheet(course):
     course.configure(LATE)
-    course.hand_in(downloads.moodle({1: CORRECT}))
-    assert course.grade(export=gradebooks.moodle([1]))["51001"]["score"] == 90
+    course.hand_in(downloads.moodle({1: CORRECT, 2: {f"{NAME}.py": CORRECT, "essay.pdf": "%PDF"}}))
+    graded = course.grade(export=gradebooks.moodle([1, 2]))
+    assert [(graded[s]["score"], len(graded[s]["flags"])) for s in ("51001", "51002")] == [
+        (90, 0),
+        (90, 1),
+    ]
+    assert "essay.pdf" in graded["51002"]["flags"][0]
+    # The worksheet's times stay with the uploads when one file joins the class.
+    write(course.folder, {"extra.py": CORRECT})
+    assert course.grade(path="extra.py")["51001"]["score"] == 90
 
 
 def test_the_limit_on_attempts_holds_in_a_download_of_all_of_them(course):

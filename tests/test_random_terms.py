@@ -16,7 +16,7 @@ from grader.records.decisions import Decisions, FileAdded
 STUDENTS = ["one", "two", "three", "four"]
 WORK = [RIGHT, BAD_DOUBLE, BAD_SQUARE, SIGNED]
 READS = "import json, pathlib\nINPUTS = pathlib.Path(__file__).parents[2] / 'inputs.json'"
-STEPS = "grade edit break add override decide resubmit type undo kill".split()
+STEPS = ["grade", "edit", "break", "add", "override", "decide", "resubmit", "type", "undo", "kill"]
 
 
 class Player:

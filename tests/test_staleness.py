@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from term import BAD_DOUBLE, BAD_SQUARE, RIGHT, SIGNED, Term, export
+from term import ANSWER, BAD_DOUBLE, BAD_SQUARE, RIGHT, SIGNED, Term, export
 
 from grader.confining.routes import ENGINE, package_folders
 
@@ -38,7 +38,7 @@ def term(tmp_path):
             {"shared/extra.py": "ALL = [-4]"},
         ),
     ],
-    ids="module outside hidden library listing optional folder import".split(),
+    ids=["module", "outside", "hidden", "library", "listing", "optional", "folder", "import"],
 )
 def test_what_the_suite_reads_anywhere(term, top, inputs, before, after):
     first = {"shared/values.py": "ALL = [3]", "v.txt": "3"}.get(before, "[3]")
@@ -103,7 +103,8 @@ def test_a_package_that_is_upgraded_or_removed(term, tmp_path):
 
 
 def test_one_added_file_regrades_everyone_from_the_kept_uploads(term):
-    helped = {"sums.py": "from parts import *", "parts.py": SIGNED}
+    helped = {"sums.py": "import parts\n" + ANSWER.format("2 * x", "parts.square(x)")}
+    helped["parts.py"] = "square = lambda x: x * abs(x)"
     term.hand_in(one=RIGHT, two=helped, three={"a.py": RIGHT, "b.py": SIGNED}, four={"x.pdf": "%"})
     (term.folder / "class/two/link.py").symlink_to("parts.py")
     term.write({"marks/overrides.csv": "student,file,reason\nthree,three/b.py,asked\n"})

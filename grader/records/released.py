@@ -41,7 +41,9 @@ def move_decisions(
     members = {}
     for student, known in cache.recall("students", dict[str, _Known], {}).items():
         facts = known.name, known.ids, known.time, known.late, known.flags
-        listed = Submission(student, (), *facts, feedback_name=known.feedback_name)
+        # Moodle's address was taken from the download, where the number may be a group's.
+        address = "" if IdKind.PARTICIPANT in dict(known.ids) else known.feedback_name
+        listed = Submission(student, (), *facts, feedback_name=address)
         upload = uploads.get(student, "") if uploads else known.basis.submission
         graded = upload if upload and student not in added else known.basis.submission
         members[student] = Member(listed, upload, graded=graded, basis=known.basis)

@@ -8,6 +8,7 @@ from grader.course.assignment import Assignment
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.finding.download import read_download
+from grader.finding.lms import moodle
 from grader.finding.submission import Download
 from grader.gradebook.book import Gradebook, read_gradebook
 from grader.gradebook.matching import Matching, match, with_roster
@@ -141,6 +142,9 @@ def _about_download(assignment: Assignment, download: Download, roll: Roll) -> l
     if unused := sorted(download.unused, key=lambda each: usual[each[1]]):
         items = tuple(f"{name} {why}" for name, why in unused)
         notices.append(Notice("Files in the download that were not used", items, False))
+    if download.system == moodle.SYSTEM and not any(s.feedback_name for s in roll.present.values()):
+        heading = "For Moodle's feedback.zip, pass its grading worksheet as --gradebook"
+        notices.append(Notice(heading, needs_action=False))
     late = tuple(student for student, each in roll.present.items() if each.late)
     if late and not assignment.config.late:
         notices.append(Notice("Marked late, with no penalty, since `late` is not set", late, False))

@@ -88,8 +88,8 @@ class Finaliser:
         self, result: Result, late: Late, submission: Submission, overrides: Sequence[Override]
     ) -> Result:
         due = next((datetime.fromisoformat(o.due) for o in overrides if o.due), self.due)
-        given = (datetime.fromisoformat(o.submitted) for o in overrides if o.submitted)
-        time = next(given, submission.time)
+        given = next((datetime.fromisoformat(o.submitted) for o in overrides if o.submitted), None)
+        time = given or submission.time
         if due is None:
             return _flagged(result, "No late penalty was applied, since `late.due` is not set.")
         if time is None:
@@ -103,7 +103,11 @@ class Finaliser:
         time = time.replace(tzinfo=time.tzinfo or self.zone)
         if submission.late and self.due and time <= self.due:
             result = _flagged(result, "Marked late, but its hand-in time is before the deadline.")
-        return with_penalty(result, late, time, due)
+        result = with_penalty(result, late, time, due)
+        if result.late and submission.time_doubt and not given:
+            fix = "If the code came earlier, give that time as `submitted` in the overrides."
+            return _flagged(result, f"{submission.time_doubt} {fix}")
+        return result
 
 
 def _with_marks(result: Result, marks: dict[str, float], has_total: bool) -> Result:
