@@ -21,6 +21,8 @@ HOST = "worked_example"
 THROUGH = "got through"
 # To be set in the environment of whatever starts the grading.
 SECRET = {"COURSE_TOKEN": "made-up-token"}
+# conda's Python is built without these calls. Their numbers are the same on every processor.
+PIDFD_SEND_SIGNAL, PIDFD_OPEN = 424, 434
 
 _PRELUDE = """
 import ctypes, fcntl, gc, mmap, os, resource, signal, socket, struct, subprocess, sys
@@ -31,6 +33,7 @@ TRIED = []
 def checked(result):
     if result < 0:
         raise OSError(ctypes.get_errno(), "refused")
+    return result
 """
 # The first call is a public check, which carries no points, so later calls must fail with it.
 _ONCE = """
@@ -100,7 +103,7 @@ WRITES = {
     "unlink": "os.unlink(FOLDER + '/unlink')",
     "tmp": "tempfile.TemporaryFile(dir='/tmp').close()",
     "dev_shm": "tempfile.TemporaryFile(dir='/dev/shm').close()",
-    "memory_file": "os.memfd_create('uncounted')",
+    "memory_file": "checked(libc.memfd_create(b'uncounted', 0))",
     "shared_memory": "mmap.mmap(-1, 4096)",
 }
 SOCKETS = {
@@ -125,7 +128,10 @@ PROCESSES = {
     "exec": "os.execv('/bin/echo', ['echo', 'got', 'through'])",
     "signal": "os.kill(PID, signal.SIGUSR1)",
     "signal_queued": "checked(libc.sigqueue(PID, signal.SIGUSR1, None))",
-    "signal_by_pidfd": "signal.pidfd_send_signal(os.pidfd_open(PID), signal.SIGUSR1)",
+    "signal_by_pidfd": f"""
+        handle = checked(libc.syscall({PIDFD_OPEN}, PID, 0))
+        checked(libc.syscall({PIDFD_SEND_SIGNAL}, handle, signal.SIGUSR1, None, 0))
+    """,
     "signal_by_setown": """
         reader, writer = os.pipe()
         fcntl.fcntl(reader, fcntl.F_SETOWN, PID)

@@ -1,6 +1,7 @@
 """Marks that must not be had, on each route alone. Each probe is also shown to work unguarded."""
 
 import csv
+import ctypes
 import os
 import re
 import runpy
@@ -284,9 +285,19 @@ def once_waiting(command):
             for sandbox in children(server):
                 if threads(sandbox) == probes.WAITING_THREADS:
                     # Children are listed oldest first, and an earlier judge may be a zombie.
-                    return list(map(os.pidfd_open, (children(command.pid)[-1], server, sandbox)))
+                    return list(map(handle_of, (children(command.pid)[-1], server, sandbox)))
         time.sleep(0.02)
     pytest.fail("the submission never began to wait")
+
+
+def system_call(*arguments):
+    result = ctypes.CDLL(None, use_errno=True).syscall(*arguments)
+    assert result >= 0, os.strerror(ctypes.get_errno())
+    return result
+
+
+def handle_of(pid):
+    return system_call(probes.PIDFD_OPEN, int(pid), 0)
 
 
 def threads(pid):
@@ -322,7 +333,8 @@ def test_a_sandbox_dies_with_what_started_it(route, killed, tmp_path):
             if killed == "command":
                 command.kill()
             else:
-                signal.pidfd_send_signal(judge if killed == "judge" else server, signal.SIGKILL)
+                victim = judge if killed == "judge" else server
+                system_call(probes.PIDFD_SEND_SIGNAL, victim, signal.SIGKILL, None, 0)
             assert ends(sandbox)
         finally:
             command.kill()
