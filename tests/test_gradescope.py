@@ -33,7 +33,8 @@ TEST_KEYS = (
     "score max_score status name name_format number output output_format tags visibility extra_data"
 )
 # Compiling every module is most of an install, and few of them are ever imported.
-QUICK_PIP = {"PIP_COMPILE": "0"}
+# A pin without a wheel must fail at once, and not be built from source.
+QUICK_PIP = {"PIP_COMPILE": "0", "PIP_ONLY_BINARY": ":all:"}
 QUICK = "limits: {seconds: 0.5}"
 LATE = "late: {percent_per_day: 10, grace_minutes: 15, max_percent: 50}"
 

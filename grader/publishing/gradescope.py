@@ -48,8 +48,9 @@ def _add_packages(texts: dict[str, str], packages: tuple[str, ...]) -> list[str]
     for package in packages:
         name = str(canonicalize_name(package.partition("==")[0]))
         ours = re.compile(rf"(?im)^{name.replace('-', '[-_.]')}==.*\n")
-        tried = ours.search(texts["requirements.txt"] + texts["constraints.txt"])
-        pin = package if "==" in package else tried[0].strip() if tried else _installed(name)
+        # A package has several lines where no one version has wheels for every Python.
+        tried = "".join(ours.findall(texts["requirements.txt"] + texts["constraints.txt"]))
+        pin = package if "==" in package else tried.strip() or _installed(name)
         if pin is None:
             warnings.append(f"{package} is not pinned. Under `packages`, write {package}==VERSION.")
         for file in ("requirements.txt", "constraints.txt"):
