@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from grader.judging import generators
+from grader.sandbox.annotating import is_annotator
 
 # Past this size, looking at the state would cost more than running the cases.
 _MAX_BYTES, _OBJECT_BYTES = 16 << 20, 200
@@ -67,6 +68,9 @@ class Snapshot:
         while waiting:
             value = waiting.popleft()
             if type(value) in _ATOMS or id(value) in self._seen:
+                continue
+            # A class's annotator holds the class's own dictionary, which only `setattr` may change.
+            if is_annotator(value):
                 continue
             if is_own and not self._is_own(value):
                 foreign.append(value)

@@ -7,6 +7,7 @@ from itertools import takewhile
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from grader.sandbox.annotating import is_annotator
 from grader.sandbox.flow import Flow
 from grader.sandbox.source import Source
 
@@ -19,6 +20,7 @@ def is_stub(value: object) -> bool:
     """Whether it does nothing but raise NotImplementedError; for a class, in every method."""
     if isinstance(value, type):
         methods = [each for each in vars(value).values() if isinstance(each, FunctionType)]
+        methods = [each for each in methods if not is_annotator(each)]
         return bool(methods) and all(map(is_stub, methods))
     if not isinstance(value, FunctionType) or value.__code__.co_names != ("NotImplementedError",):
         return False

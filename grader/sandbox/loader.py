@@ -18,6 +18,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from grader.sandbox.annotating import ModuleAnnotator
 from grader.sandbox.flow import ANY, Flow, free_names
 from grader.sandbox.functions import Functions, is_stub
 from grader.sandbox.importing import Importer, is_guarded
@@ -140,7 +141,7 @@ class Loader:
             self._open_needed_guards(self._statements[place.path])
         flow = self._flow() if self._haste is Haste.EXPERIMENTS else None
         needed = flow.needs([ANY, *self._graded]) if flow else set()
-        first_left_out = ""
+        first_left_out, annotator = "", ModuleAnnotator(names)
         for number, item in enumerate(items):
             key = f"{source.name}:{number}"
             if isinstance(item, Mended):
@@ -152,6 +153,7 @@ class Loader:
             elif not self._haste or is_quick(item) or (flow and flow.changes(item) & needed):
                 self.runner.run(item, key, place)
                 self.functions.after(item, names, source)
+                annotator.after_statement()
             else:
                 first_left_out = first_left_out or self.notes.say(
                     source, item.lineno, f"{_NO_TIME} So were the experiments after it."

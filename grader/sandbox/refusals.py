@@ -12,7 +12,8 @@ from typing import Any
 from grader.sandbox.notes import REFUSED, Notes
 
 _ALWAYS = """os.fork os.forkpty os.system os.exec os.posix_spawn subprocess.Popen os.link os.symlink
-    os.chown socket.getaddrinfo socket.gethostbyname resource.setrlimit"""
+    os.chown socket.getaddrinfo socket.gethostbyname resource.setrlimit
+    _posixsubprocess.fork_exec"""
 
 
 def report_refusals(folder: str, notes: Notes) -> None:

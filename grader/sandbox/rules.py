@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 _MAX_WRAPPERS = 10
-# Python calls these by itself: when it frees an object, and for a submodule that loads lazily.
-_UNASKED_IN_CLASS, _UNASKED_IN_MODULE = ("__del__",), ("__getattr__", "__dir__")
+# Python calls these by itself: when it frees an object, for a submodule that loads lazily, and to
+# work out annotations.
+_UNASKED_IN_CLASS = ("__del__", "__annotate_func__")
+_UNASKED_IN_MODULE = ("__getattr__", "__dir__", "__annotate__")
 
 
 def look_up(rule: str) -> tuple[Any, Any] | None:

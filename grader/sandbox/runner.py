@@ -5,6 +5,7 @@ import __future__
 import ast
 import copy
 import sys
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -34,6 +35,8 @@ Announce = Callable[[str, bool], None]
 _BLOCKS = (ast.If, ast.Try, ast.With, ast.For, ast.While, ast.ClassDef)
 # In Jupyter an event loop is always running, and these need one.
 _NEEDS_A_LOOP = {"create_task", "ensure_future", "gather", "get_running_loop"}
+# A function may ask for the loop later, and from Python 3.14 none is made on demand.
+_MAY_ASK_FOR_A_LOOP = {"asyncio", "nest_asyncio", "get_event_loop", *_NEEDS_A_LOOP}
 
 
 class Unreadable(Exception):
@@ -148,7 +151,7 @@ class Runner:
     def _execute(self, code: CodeType, place: Place) -> Any:
         awaits = code.co_flags & CO_COROUTINE
         names = {*code.co_names} if place.source.is_notebook else set()
-        if not awaits and not names & {*_NEEDS_A_LOOP, "get_event_loop"}:
+        if not awaits and not names & _MAY_ASK_FOR_A_LOOP:
             return eval(code, place.names)
         import asyncio
 
@@ -206,7 +209,10 @@ def _compile(node: ast.stmt, place: Place, flags: int = 0) -> CodeType:
     flags |= place.flags
     is_output = isinstance(node, ast.Expr) and node in place.source.outputs
     tree = ast.Expression(vars(node)["value"]) if is_output else ast.Module([node], [])
-    code: CodeType = compile(tree, place.path, "eval" if is_output else "exec", flags, True)
+    # Python compiles a whole file first, before any line of it can turn warnings into errors.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        code: CodeType = compile(tree, place.path, "eval" if is_output else "exec", flags, True)
     return code
 
 

@@ -10,8 +10,16 @@ _T = TypeVar("_T")
 
 IMPORTS = (ast.Import, ast.ImportFrom)
 _WORK = (ast.Call, ast.For, ast.AsyncFor, ast.While, ast.comprehension, ast.Await)
-# Python 3.12 frees what an f-string may hold, and adds type parameters.
-_SINCE_3_12 = re.compile(r"""(?i:\br?fr?)["'].*\{|^(?:(?:def|class) \w+\[|type \w+.*=)""")
+# What a line may look like that uses the syntax which came with each Python.
+_NEW_SYNTAX = {
+    (3, 11): r"^except *\*",
+    # An f-string may hold anything, and there are type parameters.
+    (3, 12): r"""(?i:\br?fr?)["'].*\{|^(?:(?:def|class) \w+\[|type \w+.*=)""",
+    # Type parameters may have defaults.
+    (3, 13): r"^(?:def|class|type) \w+\[[^\]]*=",
+    # Template strings, and several exceptions without brackets.
+    (3, 14): r"""(?<![\w"'])(?i:r?tr?)(?:["'].*\{|'{3}|"{3})|^except\b[^(:]*,""",
+}
 
 
 class Magic(NamedTuple):
@@ -46,7 +54,10 @@ def magic_in(node: ast.stmt) -> Magic | None:
 
 def needs_newer_python(line: str) -> bool:
     """Whether a line that does not parse here might do so on the student's own machine."""
-    return sys.version_info < (3, 12) and bool(_SINCE_3_12.search(line))
+    return any(
+        sys.version_info < since and re.search(pattern, line)
+        for since, pattern in _NEW_SYNTAX.items()
+    )
 
 
 def is_main_guard(node: ast.stmt) -> bool:

@@ -28,6 +28,9 @@ _ALLOWED = """
 _WITHOUT_EFFECT = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat flock"
 # `shutil.copy2` goes on if the file system has no extended attributes.
 _UNSUPPORTED = "listxattr llistxattr flistxattr"
+# `Path.copy` tries this `ioctl`, then `copy_file_range`. It goes on to `sendfile` only if they fail
+# as they do between two file systems.
+_FICLONE = 0x40049409
 # The low bits of a socket's type. The rest are flags.
 _SOCKET_KIND = 0xF
 # F_SETOWN is left out: it would send signals to any process of the same user.
@@ -66,6 +69,8 @@ def compile_filter() -> bytes:
             allow(name, seccomp.Arg(1, seccomp.EQ, command))
     for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command), action=seccomp.ERRNO(0))
+    allow("ioctl", seccomp.Arg(1, seccomp.EQ, _FICLONE), action=seccomp.ERRNO(errno.EXDEV))
+    allow("copy_file_range", action=seccomp.ERRNO(errno.EXDEV))
     for name in ("kill", "tgkill"):
         allow(name, seccomp.Arg(0, seccomp.EQ, _SELF))
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
