@@ -129,6 +129,24 @@ def test_a_workbook_beside_the_csv(term):
     assert term.marks() == {"one": 100, "two": 23, "three": 40}
 
 
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ("one,double,3,,,x\nONE,double,4,,,y", "line 3: the mark for one is '4' here but '3' in"),
+        ("one,,,2031-03-04,,x\none,double,4,2031-03-05,,y", "line 3: the submitted for one is"),
+        ("one,double,3,,yes,x", "line 2: 'yes' under 'upload' is not an upload's id"),
+    ],
+)
+def test_rows_that_cannot_be_applied(term, rows, said):
+    term.override(rows)
+    assert said in term.grade(status=2)
+
+
+def test_times_that_differ_only_in_their_seconds_agree(term):
+    term.override("one,,,2031-03-04 09:12:00,,x", "one,,,2031-03-04 09:12,,x")
+    assert "Graded 3 of 3" in term.grade()
+
+
 def test_an_added_file_outlasts_other_downloads_and_other_added_files(term):
     term.add("two", BAD_SQUARE)
     term.add("two", RIGHT)

@@ -1,5 +1,6 @@
 """Reads the staff's decisions from the CSV file or workbook that they edit."""
 
+import re
 from dataclasses import dataclass
 from datetime import timedelta, timezone
 from pathlib import Path
@@ -70,6 +71,11 @@ def _override(cells: dict[str, str], config: Config, day_first: bool | None) -> 
         raise InputError(
             f"the upload '{cells['upload']}' is for nothing. Put it on the row with the mark or "
             "the `submitted` time that it confirms."
+        )
+    if cells["upload"] and not re.fullmatch(r"(?i)u?[0-9a-f]{6,32}", cells["upload"]):
+        raise InputError(
+            f"'{cells['upload']}' under 'upload' is not an upload's id. Copy the one on the "
+            "student's staff page, like u3fa91c2, or quote a reason that holds a comma."
         )
     if not any(cells[name] for name in _DECISIONS):
         raise InputError(

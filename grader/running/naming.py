@@ -9,7 +9,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.matching import find_row, match
 from grader.gradebook.model import loose_id
 from grader.gradebook.overrides import OverrideRow
-from grader.running.overriding import Given
+from grader.running.overriding import Given, to_the_minute
 from grader.running.roll import Roll
 
 _NOTHING = "Nothing was handed in."
@@ -45,7 +45,7 @@ def resolve(
 def _refuse_conflicts(given: list[Given]) -> None:
     said: dict[tuple[str, str, str], tuple[object, str]] = {}
     for each in given:
-        override, where = each.row.override, each.row.where
+        override, where = to_the_minute(each.row.override), each.row.where
         for column in ("mark", "due", "submitted", "file", "roster_id"):
             if (value := getattr(override, column)) in (None, ""):
                 continue

@@ -162,7 +162,13 @@ def _decided(student: str, override: Override) -> tuple[str, Override]:
     """
     if override.mark is not None:
         return student, Override("", override.question, override.mark)
-    return student, replace(override, reason="", upload="")
+    return student, replace(to_the_minute(override), reason="", upload="")
+
+
+def to_the_minute(override: Override) -> Override:
+    """For comparing rows: a workbook's date cell does not keep whether seconds were typed."""
+    due, submitted = (time[:16] + time[19:] for time in (override.due, override.submitted))
+    return replace(override, due=due, submitted=submitted)
 
 
 def _subject(student: str, override: Override) -> tuple[object, ...]:
