@@ -260,6 +260,14 @@ def test_nothing_private_may_be_among_the_public_files(term, arguments):
     assert not (term.folder / "assignments/marks").exists()
 
 
+@pytest.mark.parametrize("name", ["changes.csv", "history/decisions.csv"])
+def test_a_report_that_was_copied_among_the_public_files_reaches_no_sandbox(term, name):
+    term.override("one,total,50,,,copied")
+    term.grade()
+    shutil.copy(term.out / name, term.folder / "assignments/sums/data.csv")
+    assert "data.csv holds students' marks" in term.grade(status=2)
+
+
 def test_a_refused_first_run_leaves_no_folder(term):
     term.grade("--overrides", "missing.csv", out="new/marks", status=2)
     assert not (term.folder / "new").exists()

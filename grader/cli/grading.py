@@ -73,7 +73,7 @@ def grade(name: str, course: Path, jobs: int | None, unconfined: bool, **asked: 
     from grader.cli.progress import progress
     from grader.confining.routes import route_hiding
     from grader.course.assignment import load_assignment
-    from grader.course.privacy import refuse_if_public
+    from grader.course.privacy import refuse_if_public, refuse_private_data
     from grader.records.store import open_store
     from grader.reporting.summary import summarise
     from grader.results import Status
@@ -85,6 +85,7 @@ def grade(name: str, course: Path, jobs: int | None, unconfined: bool, **asked: 
     # The template is public anyway, and grading it is a fair first try.
     work = None if job.path.resolve() == assignment.template.resolve() else job.path
     refuse_if_public(assignment, [work, job.out, job.gradebook, *job.overrides])
+    refuse_private_data(assignment)
     route = route_hiding([assignment.reference, job.path, job.out], unconfined)
     with tempfile.TemporaryDirectory(prefix="grader-") as scratch, open_store(job.out) as store:
         intake = take_in(assignment, job, Path(scratch), store)

@@ -32,7 +32,9 @@ _PATHS = {
 # Files with marks, by how they begin: our tables, results and pages, then the LMS gradebooks.
 _MARKS = re.compile(
     rb"""(?x)
-    \W{0,4}student\W+(?:status\W+score\W+max_score|question\W+(?:mark\W+due|before\W+after\W+why))
+    \W{0,4}student\W+(?:status\W+score\W+max_score|question\W+mark\W+due)
+    | \W{0,4}student\W+(?:question\W+)?before\W+after\W+(?:question\W+)?why
+    | \W{0,4}when\W+who\W+student\W+upload
     | \{\s*"format":\s*\d+,\s*"student":
     | <!doctype\ html>(?s:.*)form-action\ 'none'(?s:.*)--ink:.*--wash:
     | .*(?:SIS\ User\ ID|End-of-Line\ Indicator|\[Total\ Pts:|Grade\ can\ be\ changed)
