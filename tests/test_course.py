@@ -133,7 +133,11 @@ def test_a_missing_package_is_named_and_a_promised_one_is_our_fault(course):
     needs = solution("import {0}\n", variance="return {0}.variance(x)").replace("{0}", "PACKAGE")
     course.hand_in(
         downloads.canvas(
-            {1: needs.replace("PACKAGE", "fancystats"), 2: needs.replace("PACKAGE", "promised")}
+            {
+                1: needs.replace("PACKAGE", "fancystats"),
+                2: needs.replace("PACKAGE", "promised"),
+                3: needs.replace("PACKAGE", "numpy.stats"),
+            }
         )
     )
     graded = course.grade(status=1)
@@ -141,6 +145,7 @@ def test_a_missing_package_is_named_and_a_promised_one_is_our_fault(course):
         {"variance"},
         True,
     )
+    assert graded["4003"]["status"] == "graded"
     assert (graded["4002"]["status"], "pip install promised" in graded.run.stdout) == (
         "grader_error",
         True,

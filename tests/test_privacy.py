@@ -172,13 +172,16 @@ def test_the_answer_to_a_question_that_is_off_is_cut_from_the_template(course):
         assert "total +=" not in (course / "h" / name).read_text()
 
 
-def test_with_a_broken_suite_nothing_is_handed_out(course):
+def test_with_a_broken_suite_only_a_blank_template_is_handed_out(course):
     """The solved template would fail the broken case, and so pass for a stub."""
     publish(course, {"hw.py": NUMPY + MEAN + STUB.format("centre")})
     with open(course / "solutions/hw/test_hidden.py", "a") as suite:
         suite.write('\n@pytest.mark.question("mean")\ndef test_typo(student):\n')
         suite.write("    assert student.mean([1.0]) == 2\n")
     assert "The reference fails test_typo" in refusal(course, "handout", status=1)
+    # A template of bare stubs needs no suite to show that it answers nothing.
+    publish(course, {"hw.py": NUMPY + STUB.format("mean") + STUB.format("centre")})
+    assert grader("handout", "hw", "--out", "blank.zip", cwd=course).returncode == 0
 
 
 @pytest.mark.parametrize("target", ["gradescope", "otter"])

@@ -140,6 +140,7 @@ def explain(
 
     from grader.confining.routes import route_hiding
     from grader.course.assignment import load_assignment
+    from grader.course.privacy import refuse_private_data
     from grader.finding.download import pick_one
     from grader.reporting.staff import explanation
     from grader.results import Status
@@ -149,6 +150,7 @@ def explain(
     names = assignment.config.select(questions)
     if not file.exists():
         raise InputError(f"{file}: no such file. Give the student's file, or code/ID.py of a run.")
+    refuse_private_data(assignment)
     route = route_hiding([assignment.reference], unconfined)
     with tempfile.TemporaryDirectory(prefix="grader-") as scratch:
         result = grade_one(

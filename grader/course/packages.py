@@ -65,8 +65,11 @@ def check_failed_import(config: Config, files: Mapping[str, bytes]) -> None:
     sources = [source for name, source in files.items() if name.endswith(".py")]
     check_imports(config, sources)
     own = {part.removesuffix(".py") for name in files for part in name.split("/")}
+    imported = _imports(sources) - own
+    libraries = imported - {"numpy", *sys.stdlib_module_names}
     # All that it imports is here, so a library wanted the package, as pandas may want SciPy.
-    if all(name in sys.modules or find_spec(name) for name in _imports(sources) - own):
+    # NumPy and Python itself want none: with those alone, it is a slip like `import numpy.inv`.
+    if libraries and all(name in sys.modules or find_spec(name) for name in imported):
         raise PackagesAbsent(absent.values())
 
 

@@ -1,5 +1,6 @@
 """Grades the public files that could be answers, and refuses one that gets a question right."""
 
+import ast
 import posixpath
 import re
 import textwrap
@@ -63,7 +64,7 @@ def _candidates(assignment: Assignment, content: Content) -> list[_Candidate]:
     name, template = content.name, assignment.template_text
     if name == assignment.template.name:
         # As it is handed out, without the questions that are switched off.
-        return [_Candidate(name, template)] if template.strip() else []
+        return [] if _is_unanswered(assignment) else [_Candidate(name, template)]
     tested = tested_names(assignment)
     if not any(function.encode() in content.text for function in tested):
         return []
@@ -86,6 +87,23 @@ def _candidates(assignment: Assignment, content: Content) -> list[_Candidate]:
     if not name.endswith(".md"):
         blocks.append(text)
     return [_Candidate(name, f"{template}\n{block}") for block in blocks if sets.search(block)]
+
+
+def _is_unanswered(assignment: Assignment) -> bool:
+    """Whether the template is so plainly blank that it can go out before the suite is written."""
+    tested = tested_names(assignment)
+    for node in ast.parse(assignment.template_text).body:
+        if isinstance(node, ast.FunctionDef):
+            body = node.body[1:] if ast.get_docstring(node) else node.body
+            only_raises = all(isinstance(each, ast.Raise | ast.Pass) for each in body)
+            is_blank = node.name not in tested or (only_raises and not node.decorator_list)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            is_blank = {"*", *tested}.isdisjoint(each.asname or each.name for each in node.names)
+        else:
+            is_blank = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if not is_blank:
+            return False
+    return True
 
 
 def _submission(

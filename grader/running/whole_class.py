@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from grader.confining.routes import ENGINE, Route
 from grader.course.assignment import Assignment, digest, visible_files
+from grader.course.packages import blaming_absent_packages
 from grader.errors import GraderFault, InputError
 from grader.finding.fingerprint import fingerprint, upload_id
 from grader.records.reads import SuiteReads, packages_fingerprint
@@ -99,7 +100,8 @@ class ClassRun:
         self.folder.begin(self.intake.roll.class_list())
         try:
             if self.pending:
-                self._grade_pending(jobs, advance, scratch)
+                with blaming_absent_packages(self.assignment):
+                    self._grade_pending(jobs, advance, scratch)
         except GraderFault as fault:
             if not self.folder.is_new:
                 raise GraderFault(
