@@ -142,6 +142,11 @@ class Result(Struct, frozen=True, kw_only=True):
     basis: Basis = Basis()
     revealed: bool = False
 
+    @property
+    def is_undecided(self) -> bool:
+        """Whether it was graded, and has no score only until the staff choose between two."""
+        return self.status is Status.NEEDS_ATTENTION and bool(self.questions)
+
 
 class Change(Struct, frozen=True):
     """How a regrade moved one student's mark. `questions` holds (name, before, after)."""

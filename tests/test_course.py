@@ -198,6 +198,12 @@ def test_moodle_times_come_from_the_worksheet(course):
     # The worksheet's times stay with the uploads when one file joins the class.
     write(course.folder, {"extra.py": CORRECT})
     assert course.grade(path="extra.py")["51001"]["score"] == 90
+    assert course.grade()["51001"]["score"] == 90
+    # The worksheet knows nothing of an upload that came after it.
+    course.hand_in(downloads.moodle({1: HALVED, 2: CORRECT}))
+    for _ in range(2):
+        assert "newer than" in course.grade("--gradebook", "export.csv")["51001"]["flags"][0]
+    assert course.grade(export=gradebooks.moodle([1, 2]))["51001"]["flags"] == []
 
 
 def test_the_limit_on_attempts_holds_in_a_download_of_all_of_them(course):
@@ -308,7 +314,7 @@ def test_one_mark_of_somebody_elses_can_be_replaced(course):
 def test_brightspace_forgives_an_accent_and_a_late_write_up(course):
     course.configure(LATE.replace("20:00", "21:00"))
     course.hand_in(downloads.brightspace({person(1, last="Oné"): [CORRECT, {"essay.pdf": "%PDF"}]}))
-    course.grade(export=gradebooks.brightspace([1]))
+    assert "Need a person" not in course.grade(export=gradebooks.brightspace([1])).run.stdout
     assert course.gradebook() == {"student1": "100.00"}
 
 

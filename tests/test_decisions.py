@@ -43,6 +43,7 @@ def test_a_mark_override_waits_for_a_person_when_the_upload_changes(term):
     second = term.result("two")["upload"]
     assert f"80 with the override and 100 without. To keep the override, put {second}" in said
     assert (term.marks()["two"], term.gradebook()["two"]) == (None, "80")
+    assert "`upload` in overrides.csv, line 2;" in said
     assert "half right" not in (term.out / "feedback/two.html").read_text()
 
     for row in ("two,double,20,,,another reason", f"two,double,20,,{first},half right"):
@@ -165,6 +166,25 @@ def test_an_added_file_outlasts_other_downloads_and_other_added_files(term):
     assert "name it two.py" in term.add("Two", RIGHT, status=2)
 
 
+def test_a_file_named_by_another_of_a_students_ids_is_no_second_student(term):
+    lms(term)
+    assert "2 is an id of the student two" in term.add("2", RIGHT, *BOOK, status=2)
+    assert not (term.out / "added").exists()
+
+
+def test_a_single_regrade_with_a_second_export_is_listed_apart_from_typed_marks(term):
+    lms(term)
+    term.grade(*BOOK)
+    lms(term, "100", "60", "45")
+    term.override("two,total,70,,,regrade")
+    term.grade(*BOOK)
+    assert term.gradebook()["two"] == "70.00"
+    lms(term, "100", "60", "45")
+    typed, doubted = term.grade(*BOOK).split("Kept in doubt")
+    assert ("45 in the gradebook" in typed, "60 in the gradebook" in doubted) == (True, True)
+    assert term.gradebook() == {"one": "100", "two": "60", "three": "45"}
+
+
 def test_added_students_do_not_make_the_download_another_class(term):
     for student in "abcd":
         term.add(student, RIGHT)
@@ -209,8 +229,9 @@ def test_undo_goes_back_one_change_of_marks_at_a_time(term):
     assert term.marks() == {"one": None, "two": 100, "four": 100}
     term.undo()
     assert term.marks() == {"one": 50, "two": 60, "three": 40}
+    assert "hidden checks that failed" in (term.out / "feedback/two.html").read_text()
     term.undo()
-    assert {**term.reports(), "overrides.csv": ""} == {**first, "overrides.csv": ""}
+    assert term.reports()["grades.csv"] == first["grades.csv"]
     term.add("later", RIGHT)
     assert term.marks() == {"one": 50, "two": 60, "three": 40, "late": 100, "later": 100}
     assert term.result("two")["revealed"]

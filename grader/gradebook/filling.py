@@ -22,6 +22,11 @@ class _Listed(Enum):
     """The notices that list students: a heading, and whether a person has to act."""
 
     KEPT = "Others' marks were kept (--replace-mark ID replaces one, --replace-marks all)", True
+    DOUBTFUL = (
+        "Kept in doubt: the grader once gave these marks, but a person may have typed them. If "
+        "nobody did, pass --replace-mark ID for each",
+        True,
+    )
     LOCKED = "Locked in the gradebook, so left as they were", True
     UNMATCHED = "Not matched to the roster, so not in the gradebook", True
     NO_SCORE = "No score yet, so their gradebook cells are as they were", False
@@ -48,6 +53,7 @@ def fill(
     max_score: float,
     own: Collection[str] = (),
     to_replace: Collection[str] = (),
+    doubtful: Collection[str] = (),
 ) -> Filled:
     """A cell may be changed if it has no mark, or if its `row_key` is in `own` or `to_replace`."""
     if max_score <= 0:
@@ -76,10 +82,11 @@ def fill(
             listed[_Listed.LOCKED].append(both)
             continue
         if theirs and key not in own and not same_mark(theirs, value):
-            asked = key in to_replace
-            listed[_Listed.REPLACED if asked else _Listed.KEPT].append(both)
-            if not asked:
+            if key not in to_replace:
+                kind = _Listed.DOUBTFUL if key in doubtful else _Listed.KEPT
+                listed[kind].append(both if student == row.key else f"{both} (ID {student})")
                 continue
+            listed[_Listed.REPLACED].append(both)
         values[row.record.line] = value.replace(".", mark)
         written[key] = value
 

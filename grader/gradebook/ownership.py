@@ -23,12 +23,14 @@ class Sheets(Struct):
     """One column's last export, and each gradebook.csv made from it, oldest first.
 
     `export` tells that very file from a later export with the same content. `seen` has its marks
-    by row, and `own` the rows whose marks were the grader's. An offer has the cells it changed.
+    by row. `own` are the rows whose marks were the grader's, and `doubtful` those whose marks may
+    have been. An offer has the cells that it changed.
     """
 
     export: str = ""
     seen: dict[str, str] = {}
     own: set[str] = set()
+    doubtful: set[str] = set()
     offers: list[dict[str, str]] = []
 
     def offer(self, written: dict[str, str]) -> None:
@@ -68,18 +70,26 @@ def after_export(earlier: Sheets, book: Gradebook, export: str) -> tuple[Sheets,
         """By how many of the other rows one sheet fits better than another."""
         return (len(fits[one]) - (row in fits[one])) - (len(fits[other]) - (row in fits[other]))
 
+    def gives(row: str, sheet: int) -> bool:
+        """Whether the sheet has the row's present mark, as a mark of the grader's."""
+        return row in fits[sheet] and (row in sheets[sheet] or row in earlier.own)
+
     def was_left_by(row: str, sheet: int) -> bool:
         # A later sheet with another mark may have gone in, and a person typed this one back.
-        later = (other for other in range(sheet + 1, len(sheets)) if row not in fits[other])
-        if row not in fits[sheet] or any(lead(row, sheet, other) <= 0 for other in later):
-            return False
-        return lead(row, sheet, 0) >= 0 if row in sheets[sheet] else row in earlier.own
+        for later in range(sheet + 1, len(sheets)):
+            has_mark = row in sheets[later] or row in earlier.seen
+            if has_mark and row not in fits[later] and lead(row, sheet, later) <= 0:
+                return False
+        return row not in sheets[sheet] or lead(row, sheet, 0) >= 0
 
-    own = {row for row in now if any(was_left_by(row, sheet) for sheet in range(len(sheets)))}
+    sources = {row: [n for n in range(len(sheets)) if gives(row, n)] for row in now}
+    own = {row for row in now if any(was_left_by(row, sheet) for sheet in sources[row])}
+    doubtful = {row for row in now if sources[row]} | (earlier.doubtful & fits[0])
     typed_back = {
         row
         for number, sheet in enumerate(sheets)
         for row in fits[0].intersection(sheet)
         if lead(row, number, 0) > 0
     }
-    return Sheets(export, {row: mark for row, mark in now.items() if mark}, own), typed_back
+    seen = {row: mark for row, mark in now.items() if mark}
+    return Sheets(export, seen, own, doubtful - own - typed_back), typed_back

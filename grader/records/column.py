@@ -37,6 +37,11 @@ class Column:
         self._key = f"column {book.column.key}"
         self._sheets = store.decisions.recall(self._key, Sheets, Sheets())
 
+    @property
+    def export(self) -> str:
+        """Tells the export that was taken from any other, even one with the same content."""
+        return self._sheets.export
+
     def take_export(self, to_replace: Mapping[str, str]) -> list[Notice]:
         """Record what the export shows. `to_replace` has the upload of each student asked for."""
         book, decisions, earlier = self.book, self.store.decisions, last_export(self.store)
@@ -75,7 +80,8 @@ class Column:
         return {each.what.row for each in standing if each.what.column == self.book.column.key}
 
     def fill(self, scores: Mapping[str, float | None], points: float) -> Filled:
-        return fill(self.book, self.matching, scores, points, self._sheets.own, self._to_replace())
+        own, doubtful = self._sheets.own, self._sheets.doubtful
+        return fill(self.book, self.matching, scores, points, own, self._to_replace(), doubtful)
 
     def offered(self, filled: Filled) -> None:
         """Call it once gradebook.csv is there to be imported."""

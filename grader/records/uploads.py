@@ -21,12 +21,14 @@ class Member(Struct, omit_defaults=True):
     `listed` is their work as the download gave it, and `upload` its fingerprint, which is empty
     if they were not in the download. `matched` is the same with what the gradebook added, but no
     files. `graded` is the fingerprint of what their mark is for, which may be an added file.
+    `timed` pairs the export that gave their hand-in time with their upload when it first did.
     """
 
     listed: Submission
     upload: str
     matched: Submission | None = None
     graded: str = ""
+    timed: tuple[str, str] = ("", "")
     # Only in a folder from before uploads were kept: where their raw result is in the cache.
     basis: Basis | None = None
 

@@ -29,7 +29,7 @@ _HEADINGS = {
     Status.GRADER_ERROR: "No mark: the grader failed",
     Status.NEEDS_ATTENTION: "No mark: the submission needs a look",
 }
-_FLAGGED = "Flagged"
+_UNDECIDED, _FLAGGED = "No mark: choose between two", "Flagged"
 
 
 @dataclass(slots=True)
@@ -84,7 +84,7 @@ class ClassReport:
         self._groups: dict[Loss, Group] = {}
         self._tallies = {name: Tally() for name in self._config.questions}
         self._reasons: dict[str, dict[str, list[Student]]] = {
-            heading: defaultdict(list) for heading in (*_HEADINGS.values(), _FLAGGED)
+            heading: defaultdict(list) for heading in (*_HEADINGS.values(), _UNDECIDED, _FLAGGED)
         }
 
     def add(self, result: Result, stem: str) -> None:
@@ -99,10 +99,10 @@ class ClassReport:
             remarks=_remarks(result),
         )
         self._students.append(student)
-        if result.status is not Status.GRADED:
+        if result.status is not Status.GRADED and not result.is_undecided:
             self._reasons[_HEADINGS[result.status]][result.problem].append(student)
         for flag in result.flags:
-            self._reasons[_FLAGGED][flag].append(student)
+            self._reasons[_UNDECIDED if result.is_undecided else _FLAGGED][flag].append(student)
         for question in result.questions:
             self._add_question(as_graded(question), student)
 

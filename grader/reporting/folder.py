@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable, Mapping
 import msgspec
 
 from grader.files import as_bytes, read_if_there, write_atomically
+from grader.finding.submission import Submission
 from grader.records.history import Update
 from grader.records.store import (
     CLASS_FILES,
@@ -94,13 +95,16 @@ class OutputFolder:
         if before and after and (change := change_between(before, after)):
             self.changes.append(change)
 
-    def feedback_zip(self, names: Iterable[tuple[str, str]]) -> bytes:
-        """Of each student's page as it will be, under the name that is paired with them."""
+    def feedback_zip(self, submissions: Iterable[Submission]) -> dict[str, bytes]:
+        """The pages as they will be, named as the LMS takes them back. No file if it takes none."""
+        if not (takers := [each for each in submissions if each.feedback_name]):
+            return {}
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for student, name in names:
-                archive.write(self.update.newest(files_of(student)["feedback"]), name)
-        return buffer.getvalue()
+            for each in takers:
+                page = self.update.newest(files_of(each.student)["feedback"])
+                archive.write(page, each.feedback_name)
+        return {"feedback.zip": buffer.getvalue()}
 
     def begin(self, class_list: ClassList) -> None:
         """A first run's students are in the class from the start, even if it is then stopped."""

@@ -65,6 +65,8 @@ def line_of(result: Result) -> Line:
         o.mark is not None for o in result.overrides
     )
     problem = f"{result.status.value}: {result.problem}" if result.score is None else ""
+    if result.is_undecided:
+        problem = "No mark yet."
     attention = " ".join(filter(None, [problem, *result.flags]))
     return Line(
         result.name,

@@ -219,6 +219,8 @@ def total_words(result: Result) -> list[str]:
 
 def unmarked_words(result: Result) -> str:
     """A grader's fault may quote the hidden suite, so its text is for the staff."""
+    if result.is_undecided:
+        return f"{result.problem} This is not a zero. Below is how your latest upload did."
     if result.status is Status.NEEDS_ATTENTION:
         return f"This submission could not be marked as it is. This is not a zero. {result.problem}"
     return GRADER_FAILED

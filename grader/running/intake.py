@@ -16,11 +16,17 @@ from grader.gradebook.overrides import BLANK
 from grader.records.column import Column
 from grader.records.decisions import Revealed
 from grader.records.store import Store
+from grader.records.uploads import Member
 from grader.reporting.tables import decisions_table
 from grader.results import Notice, Override
-from grader.running.naming import resolve
+from grader.running.naming import refuse_second_id, resolve
 from grader.running.overriding import LOG, OVERRIDES, Given, OverrideFiles
 from grader.running.roll import Roll
+
+_STALE_TIME = (
+    "The upload is newer than the gradebook export that gives its hand-in time, so it may be late. "
+    "Export the gradebook again."
+)
 
 
 @dataclass(frozen=True)
@@ -42,12 +48,12 @@ class Job:
 
 @dataclass
 class Intake:
-    """`outdated` holds each student's overrides that were made for another upload."""
+    """`outdated` holds each student's overrides that are for another upload, with their places."""
 
     system: str
     roll: Roll
     overrides: dict[str, list[Override]]
-    outdated: dict[str, set[Override]]
+    outdated: dict[str, dict[Override, str]]
     column: Column | None
     reveal: bool
     notices: list[Notice]
@@ -62,6 +68,7 @@ def take_in(assignment: Assignment, job: Job, scratch: Path, store: Store) -> In
     ignore = [path.resolve() for path in (job.out, job.gradebook, *files.paths.values()) if path]
     download = read_download(job.path, scratch, assignment, book.ids if book else (), ignore)
     roll = Roll(assignment, store, download, job.replace_class)
+    refuse_second_id(roll, book)
     given = resolve(files.rows, roll, book)
     files.refuse_if_lost(given)
     if unknown := set(job.replace_mark) - roll.present.keys():
@@ -69,19 +76,20 @@ def take_in(assignment: Assignment, job: Job, scratch: Path, store: Store) -> In
             f"--replace-mark: there is no student {min(unknown)}. Use the id in grades.csv."
         )
     overrides = _by_student(given)
-    matching = match_class(book, roll, overrides) if book else None
+    matching = _match_class(book, roll, overrides) if book else None
 
     store.decisions.note("assignment", assignment.name)
     roll.keep()
-    _complete(roll, overrides, book, matching)
     outdated = files.record(given, roll.members, roll.earlier.members)
-    notices = [*roll.notices, *files.notices(given), *_about_download(assignment, download, roll)]
+    notices = [*roll.notices, *files.notices(given)]
     column = Column(store, book, matching) if book and matching else None
     if column:
         asked = roll.members if job.replace_marks else job.replace_mark
         notices += column.take_export({each: roll.members[each].graded for each in asked})
     elif job.replace_mark or job.replace_marks:
         notices.append(Notice("No mark was replaced, since --gradebook was not given"))
+    _complete(roll, overrides, column)
+    notices += _about_download(assignment, download, roll)
     if reveal := _settle_reveal(store, job.reveal):
         heading = "Feedback shows students their failing hidden cases (--no-reveal hides them)"
         notices.append(Notice(heading, needs_action=False))
@@ -108,31 +116,40 @@ def _by_student(given: list[Given]) -> dict[str, list[Override]]:
     return dict(overrides)
 
 
-def match_class(book: Gradebook, roll: Roll, overrides: dict[str, list[Override]]) -> Matching:
+def _match_class(book: Gradebook, roll: Roll, overrides: dict[str, list[Override]]) -> Matching:
     typed = {s: each.roster_id for s in overrides for each in overrides[s] if each.roster_id}
     return match(book, list(roll.present.values()), typed)
 
 
-def _complete(
-    roll: Roll,
-    overrides: dict[str, list[Override]],
-    book: Gradebook | None,
-    matching: Matching | None,
-) -> None:
+def _complete(roll: Roll, overrides: dict[str, list[Override]], column: Column | None) -> None:
     """Give each submission the file that the staff chose, and what the gradebook knows of it."""
     for student, work in roll.present.items():
-        member = roll.members[student]
-        if book and matching:
-            facts = replace(with_roster(member.listed, book, matching), parts=(), places=())
-            member.matched = facts
-        chosen = next((each.file for each in overrides.get(student, ()) if each.file), "")
+        member, given = roll.members[student], overrides.get(student, [])
+        _add_gradebook_facts(member, roll.earlier.members.get(student), column)
+        facts = member.matched or member.listed
+        is_stale = member.timed[1] not in ("", member.upload)
+        if is_stale and roll.assignment.config.late and not any(each.submitted for each in given):
+            facts = replace(facts, flags=(*facts.flags, _STALE_TIME))
+        chosen = next((each.file for each in given if each.file), "")
         roll.present[student] = replace(
-            member.matched or work,
-            parts=work.parts,
-            places=work.places,
-            problem=work.problem,
-            chosen=chosen,
+            facts, parts=work.parts, places=work.places, problem=work.problem, chosen=chosen
         )
+
+
+def _add_gradebook_facts(member: Member, before: Member | None, column: Column | None) -> None:
+    """Only Moodle's worksheet has times, and a penalty must not vanish when it is left out."""
+    facts = listed = member.listed
+    if column:
+        facts = with_roster(listed, column.book, column.matching)
+    if column and facts.time and not listed.time:
+        is_same_export = before and before.timed[0] == column.export
+        member.timed = before.timed if before and is_same_export else (column.export, member.upload)
+    elif before and before.matched and before.timed[1] == member.upload:
+        facts, member.timed = replace(facts, time=facts.time or before.matched.time), before.timed
+    if not column and before and before.matched and before.listed == listed:
+        facts = replace(facts, name=before.matched.name, flags=before.matched.flags)
+    if facts != listed:
+        member.matched = replace(facts, parts=(), places=())
 
 
 def _about_download(assignment: Assignment, download: Download, roll: Roll) -> list[Notice]:

@@ -21,8 +21,8 @@ def resolve(
     """`rows` is by file. One who is on the roster and handed in nothing joins the roll."""
     present, by_id = roll.present, defaultdict(set)
     for submission in present.values() if any(rows.values()) else ():
-        for text in (submission.student, *(value for _, value in submission.ids)):
-            by_id[loose_id(text)].add(submission.student)
+        for id_ in _loose_ids(submission):
+            by_id[id_].add(submission.student)
     given = []
     for source, row in ((file, each) for file in rows for each in rows[file]):
         found = {row.student} & present.keys() or by_id[loose_id(row.student.lstrip("'"))]
@@ -40,6 +40,26 @@ def resolve(
         given.append(Given(source, min(found), row))
     _refuse_conflicts(given)
     return given
+
+
+def refuse_second_id(roll: Roll, book: Gradebook | None) -> None:
+    """A file named by a student's login or email must not join the class as somebody new."""
+    if roll.to_add is None or roll.to_add.student in roll.earlier.members:
+        return
+    typed, [(_, path)] = roll.to_add.student, roll.to_add.parts
+    others = [each for student, each in roll.present.items() if student != typed]
+    same = [each.student for each in others if loose_id(typed) in _loose_ids(each)]
+    if book and (listed := find_row(book, typed)):
+        same += [student for student, row in match(book, others, {}).rows.items() if row is listed]
+    if same:
+        raise InputError(
+            f"{path}: {typed} is an id of the student {same[0]}. If the file is theirs, name it "
+            f"{same[0]}{path.suffix}. If not, name it by another of its author's ids."
+        )
+
+
+def _loose_ids(submission: Submission) -> set[str]:
+    return {loose_id(text) for text in (submission.student, *dict(submission.ids).values())}
 
 
 def _refuse_conflicts(given: list[Given]) -> None:
@@ -74,7 +94,7 @@ def _without_submission(typed: str, roll: Roll, book: Gradebook | None) -> set[s
         earlier = [
             (student, each.listed.name, each.listed.ids)
             for student, each in roll.earlier.members.items()
-            if loose_id(typed) in map(loose_id, [student, *(value for _, value in each.listed.ids)])
+            if loose_id(typed) in _loose_ids(each.listed)
         ]
         if len(earlier) != 1:
             return set()

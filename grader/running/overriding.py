@@ -4,6 +4,7 @@ The files say what is decided. The folder's record adds who first graded with a 
 upload that they had in front of them.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,7 +42,8 @@ class OverrideFiles:
     """
 
     def __init__(self, store: Store, named: Iterable[Path], config: Config) -> None:
-        self.store, out = store, store.path.resolve()
+        self.store = store
+        self.out = out = store.path.resolve()
         self._named = [self._source(path) for path in named]
         self._remembered = store.decisions.standing(OverridesNamed)
         own = [p.name for p in sorted(out.iterdir()) if p.name.lower() in (OVERRIDES, _WORKBOOK)]
@@ -56,7 +58,7 @@ class OverrideFiles:
 
     def _source(self, path: Path) -> str:
         """Relative if it is in the folder, which may then be moved."""
-        path, out = path.resolve(), self.store.path.resolve()
+        path, out = path.resolve(), self.out
         return path.relative_to(out).as_posix() if path.is_relative_to(out) else str(path)
 
     def refuse_if_lost(self, given: Sequence[Given]) -> None:
@@ -106,13 +108,13 @@ class OverrideFiles:
 
     def record(
         self, given: Sequence[Given], members: Mapping[str, Member], before: Mapping[str, Member]
-    ) -> dict[str, set[Override]]:
-        """Bring the record up to date. Returns the overrides that are for another upload."""
+    ) -> dict[str, dict[Override, str]]:
+        """Bring the record up to date. Returns each override for another upload, and its row."""
         decisions = self.store.decisions
         rows: dict[tuple[str, Override], list[Given]] = defaultdict(list)
         for each in given:
             rows[_decided(each.student, each.row.override)].append(each)
-        outdated: dict[str, set[Override]] = defaultdict(set)
+        outdated: dict[str, dict[Override, str]] = defaultdict(dict)
         with decisions.together():
             decisions.end(each for each in self._remembered if each.what.path not in self.paths)
             known = {*self._own, *(each.what.path for each in self._remembered)}
@@ -132,7 +134,10 @@ class OverrideFiles:
                     decisions.end([earlier] if earlier else [])
                     decisions.make(what, student, upload)
                 if upload != members[student].graded:
-                    outdated[student].update(each.row.override for each in same)
+                    outdated[student] |= {
+                        each.row.override: each.row.where.removeprefix(f"{self.out}{os.sep}")
+                        for each in same
+                    }
         return dict(outdated)
 
 

@@ -36,7 +36,7 @@ class Roll:
         self.notices: list[Notice] = []
         self.is_download = download.is_class or self.earlier.is_download
         self._fresh: dict[str, Submission] = {}
-        self._to_add: Submission | None = None
+        self.to_add: Submission | None = None
         self._added = {each.student: each for each in store.decisions.standing(FileAdded)}
         if download.is_class:
             self._fresh = {each.student: each for each in download.submissions}
@@ -47,7 +47,7 @@ class Roll:
         self.present = {student: each.listed for student, each in self.members.items()}
         self.present |= self._fresh
         by_hand = [student for student, each in self._added.items() if self._copy(each).is_file()]
-        for student in [*by_hand, *([self._to_add.student] if self._to_add else [])]:
+        for student in [*by_hand, *([self.to_add.student] if self.to_add else [])]:
             known = self.earlier.members.get(student, Member(Submission(student, ()), "")).listed
             self.present.setdefault(student, Submission(student, (), known.name, known.ids))
 
@@ -71,7 +71,8 @@ class Roll:
             raise InputError(
                 f"This download lacks {len(lacking)} of the {len(had)} students in "
                 f"{self.store.path}, such as {lacking[0]}. To add late work, give one student's "
-                "file at a time. If this is the whole class now, pass --replace-class."
+                "file at a time. Give a section an --out of its own. If this is the whole class "
+                "now, pass --replace-class."
             )
 
     def _join(self, submission: Submission) -> None:
@@ -84,7 +85,7 @@ class Roll:
                     f"{other}{path.suffix}."
                 )
         self.members = {
-            other: Member(each.listed, each.upload, each.matched, each.graded, each.basis)
+            other: Member(each.listed, each.upload, basis=each.basis)
             for other, each in self.earlier.members.items()
             if each.upload
         }
@@ -93,7 +94,7 @@ class Roll:
             self._fresh[student] = submission
         else:
             self._refuse_if_stray(submission, path)
-            self._to_add = submission
+            self.to_add = submission
             if self.earlier.read_with not in ("", self._read_with):
                 raise InputError(
                     f"{path}: the limits on attempts or on sizes have changed since the class "
@@ -125,8 +126,8 @@ class Roll:
             else:
                 graded = self.members[student].upload
             self.members[student].graded = graded
-        if self._to_add:
-            self._add(self._to_add)
+        if self.to_add:
+            self._add(self.to_add)
         self._use_added_files()
 
     def _kept(self, submission: Submission) -> tuple[Submission, str]:

@@ -25,7 +25,7 @@ from grader.reporting import tables
 from grader.reporting.class_report import ClassReport
 from grader.reporting.folder import OutputFolder
 from grader.reporting.pages import feedback_page
-from grader.results import Change, Notice, Result
+from grader.results import Change, Notice, Result, Status
 from grader.scoring.changes import change_between
 
 
@@ -53,16 +53,21 @@ def undo(store: Store) -> Undone:
         name: content for name in CLASS_FILES if (content := read_if_there(runs[-1] / name))
     }
 
-    may_reveal = bool(store.decisions.standing(Revealed))
+    # --reveal is a decision too, so the pages follow it as it stands.
+    reveal, is_zip_stale = bool(store.decisions.standing(Revealed)), False
     for student in restored.keys() & results.keys():
         (result, run), names = restored[student], files_of(student)
         pages = {name: read_if_there(run / name) for name in names.values()}
-        if result.revealed and not may_reveal:
-            result = results[student] = replace(result, revealed=False)
+        if result.revealed != reveal:
+            result = results[student] = replace(result, revealed=reveal)
             pages[names["results"]] = msgspec.json.format(msgspec.json.encode(result))
             pages[names["feedback"]] = feedback_page(result).encode()
-            files.pop("feedback.zip", None)
+            is_zip_stale = True
         folder.restore(result, pages)
+    if is_zip_stale:
+        files.pop("feedback.zip", None)
+        work = (each.matched or each.listed for each in class_list.members.values())
+        files |= folder.feedback_zip(each for each in work if _has_page(results.get(each.student)))
     changes = [
         *folder.changes,
         *(_leaves(result) for result in folder.retire_all_but(results)),
@@ -108,6 +113,10 @@ def _last_change(
         if has_moved or (class_list and now.keys() - class_list.members.keys()):
             return runs, restored, class_list
     raise InputError(f"{store.path}: no regrade has changed a mark here.")
+
+
+def _has_page(result: Result | None) -> bool:
+    return result is not None and result.status is not Status.GRADER_ERROR
 
 
 def _leaves(result: Result) -> Change:

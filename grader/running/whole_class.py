@@ -154,7 +154,7 @@ class ClassRun:
             replace(raw, upload=upload_id(self._members[student].graded)),
             self._submissions[student],
             self.intake.overrides.get(student, ()),
-            self.intake.outdated.get(student, ()),
+            self.intake.outdated.get(student, {}),
         )
         self.folder.add(result, code)
         self.report.add(result, file_stem(student))
@@ -184,12 +184,11 @@ class ClassRun:
         elif (self.folder.path / "gradebook.csv").exists():
             heading = "There is no gradebook.csv for these marks. Pass --gradebook to fill one in"
             self.notices.append(Notice(heading))
-        if takers := [each for each in self._submissions.values() if each.feedback_name]:
-            files["feedback.zip"] = self.folder.feedback_zip(
-                (each.student, each.feedback_name)
-                for each in takers
-                if self.lines[each.student].status is not Status.GRADER_ERROR
-            )
+        files |= self.folder.feedback_zip(
+            each
+            for student, each in self._submissions.items()
+            if self.lines[student].status is not Status.GRADER_ERROR
+        )
         changes = self.folder.changes
         changes.sort(key=lambda change: change.student)
         if changes:

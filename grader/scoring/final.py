@@ -3,19 +3,20 @@
 It always starts from the raw result, so a moved deadline or a withdrawn override needs no regrade.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
 
 from grader.course.assignment import Assignment
 from grader.course.config import Late
-from grader.finding.submission import Submission
+from grader.finding.submission import IdKind, Submission
 from grader.results import Override, Result, Status
 from grader.scoring.policy import with_penalty
 
 _SAY_WHEN = "No penalty was applied; give the time as `submitted` in the overrides."
 _UNDECIDED = "The staff set a mark for an earlier upload, and have to decide whether it stands."
+_WORKSHEET = "Moodle's download gives no hand-in time. Pass its grading worksheet as --gradebook."
 
 
 class Finaliser:
@@ -29,17 +30,19 @@ class Finaliser:
         raw: Result,
         submission: Submission,
         overrides: Sequence[Override],
-        outdated: Collection[Override] = (),
+        outdated: Mapping[Override, str],
     ) -> Result:
-        """`outdated` are those of the overrides that were made for another upload."""
+        """`outdated` says where each override is that was made for another upload."""
         result = self._apply(raw, submission, overrides)
-        confirm = f"put {raw.upload} in the row's `upload` column"
         if marks := [each for each in outdated if each.mark is not None]:
             others = [replace(each, mark=None) if each in marks else each for each in overrides]
             plain = self._apply(raw, submission, others)
+            if result.score is None and plain.score is None:
+                return result  # there is nothing to decide until it can be graded
             flag = (
                 f"The upload has changed since its mark was overridden. It gets {_mark(result)} "
-                f"with the override and {_mark(plain)} without. To keep the override, {confirm}; "
+                f"with the override and {_mark(plain)} without. To keep the override, put "
+                f"{raw.upload} under `upload` in {' and '.join(map(outdated.__getitem__, marks))}; "
                 "to drop it, delete the row."
             )
             return replace(
@@ -50,9 +53,12 @@ class Finaliser:
                 problem=plain.problem or _UNDECIDED,
                 overrides=result.overrides,
             )
-        if self.late and any(each.submitted for each in outdated):
-            why = "The upload has changed since its `submitted` time was given in the overrides."
-            return _flagged(result, f"{why} Correct the time or, if it still holds, {confirm}.")
+        if self.late and (rows := [where for each, where in outdated.items() if each.submitted]):
+            return _flagged(
+                result,
+                f"The upload has changed since its `submitted` time was given in {rows[0]}. "
+                f"Correct the time or, if it still holds, put {raw.upload} under `upload`.",
+            )
         return result
 
     def _apply(self, raw: Result, submission: Submission, overrides: Sequence[Override]) -> Result:
@@ -95,6 +101,8 @@ class Finaliser:
         if time is None:
             if submission.late is False:
                 return result
+            if IdKind.PARTICIPANT in dict(submission.ids):
+                return _flagged(result, f"{_WORKSHEET} {_SAY_WHEN}")
             known = "Marked late, but the" if submission.late else "The"
             return _flagged(result, f"{known} download gives no hand-in time. {_SAY_WHEN}")
         if time.tzinfo is None and self.zone is None:

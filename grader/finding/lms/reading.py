@@ -85,6 +85,7 @@ class Reading:
         kept = []
         for attempt in earlier:
             code = code_in(files, self.assignment)
+            has_code = holds_code(files, self.assignment)
             answered = any(map(is_answer, code))
             imported = {f"{module}.py" for file in code for module in file.imports}
             later = {name.casefold(): (name, file) for name, file in files}
@@ -101,7 +102,8 @@ class Reading:
                     self.skip(file, "was replaced by a later attempt")
                 else:
                     files.append((name, file))
-                    if may_hold_code(name):
+                    # After a mere write-up, the earlier code is simply the work.
+                    if has_code and may_hold_code(name):
                         kept.append(name)
         if not kept:
             return files, ()
