@@ -252,6 +252,29 @@ def test_overrides(course):
     assert "a private note" not in graded.feedback("4002")
 
 
+def test_an_id_that_fits_two_people_overrides_neither(course):
+    one = person(1, sid="04002")
+    course.hand_in(downloads.canvas({one: CORRECT, 2: CORRECT}))
+    course.override("student,mark,reason\n04002,50,copied\n")
+    said = course.grade(export=gradebooks.canvas([one, 2]), status=2).run.stderr
+    assert "could be 4002 in grades.csv" in said and "One, Student (4001)" in said
+    course.override("student,mark,reason\nstudent1,50,copied\n")
+    course.grade("--gradebook", "export.csv")
+    assert course.gradebook() == {"student1": "50.00", "student2": "100.00"}
+
+
+def test_a_member_whose_number_is_their_groups_id_gets_a_mark_of_their_own(course):
+    course.hand_in(downloads.moodle({person(2, first="Slope", last="Seekers"): HALVED}))
+    rows = "student,mark,roster_id,reason\n51002,,51001,the group's\n{},90,,a member\n"
+    course.override(rows.format("51002"))
+    assert (
+        "Student Two (51002)" in course.grade(export=gradebooks.moodle([1, 2]), status=2).run.stderr
+    )
+    course.override(rows.format("student2@example.edu"))
+    course.grade("--gradebook", "export.csv")
+    assert course.gradebook() == {"student1": "93.00", "student2": "90.00"}
+
+
 def test_a_fixed_test_shows_whose_marks_moved_and_can_be_undone(course):
     large = solution(variance="return np.mean((x - x.mean()) ** 2) + (len(x) > 100)")
     course.hand_in(downloads.canvas({1: CORRECT, 2: large, 3: large}))

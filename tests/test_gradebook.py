@@ -19,7 +19,7 @@ from grader.finding.submission import IdKind, Submission
 from grader.gradebook import table
 from grader.gradebook.book import read_gradebook
 from grader.gradebook.filling import fill
-from grader.gradebook.matching import find_row, match
+from grader.gradebook.matching import find_rows, match
 from grader.gradebook.ownership import Sheets, after_export, row_key, same_mark
 
 ASSIGNMENT = Assignment("linear_regression", Config(TITLE, {"mse": Question(100)}), Path(), None)
@@ -327,12 +327,16 @@ def test_a_german_worksheet(read):
     assert result.content == export.format('"21,50"').encode()
 
 
-def test_find_row(read):
+def test_find_rows(read):
     book = read(brightspace([1, person(2, sid="0077"), person(3, sid="77")]))
+
+    def found(text):
+        return [row.key for row in find_rows(book, text)]
+
     for text in ("#0042001", "42001", " STUDENT1 "):
-        assert find_row(book, text).key == "student1"
-    assert [find_row(book, text).key for text in ("0077", "77")] == ["student2", "student3"]
-    assert find_row(book, "077") is None and find_row(book, "") is None
+        assert found(text) == ["student1"]
+    assert [found("0077"), found("77")] == [["student2"], ["student3"]]
+    assert (found("077"), found("")) == (["student2", "student3"], [])
     assert {"student1", "0042001"} <= book.ids
 
 

@@ -29,10 +29,9 @@ class Matching:
     shortened: list[Row] = field(default_factory=list)
 
 
-def find_row(book: Gradebook, text: str) -> Row | None:
-    """The one row with this id, of whatever kind."""
-    rows = _with_id(book, text, _ANY)
-    return rows[0] if len(rows) == 1 else None
+def find_rows(book: Gradebook, text: str) -> list[Row]:
+    """The rows with this id, of whatever kind."""
+    return _with_id(book, text, _ANY)
 
 
 def match(

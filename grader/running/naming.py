@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from grader.errors import InputError
-from grader.finding.submission import Submission
+from grader.finding.names import letters
+from grader.finding.submission import IdKind, Submission
 from grader.gradebook.book import Gradebook
-from grader.gradebook.matching import find_row, match
-from grader.gradebook.model import loose_id
+from grader.gradebook.matching import find_rows, match
+from grader.gradebook.model import Row, loose_id
 from grader.gradebook.overrides import OverrideRow
 from grader.running.overriding import Given, to_the_minute
 from grader.running.roll import Roll
@@ -19,27 +20,95 @@ def resolve(
     rows: Mapping[str, list[OverrideRow]], roll: Roll, book: Gradebook | None
 ) -> list[Given]:
     """`rows` is by file. One who is on the roster and handed in nothing joins the roll."""
-    present, by_id = roll.present, defaultdict(set)
-    for submission in present.values() if any(rows.values()) else ():
-        for id_ in _loose_ids(submission):
-            by_id[id_].add(submission.student)
-    given = []
-    for source, row in ((file, each) for file in rows for each in rows[file]):
-        found = {row.student} & present.keys() or by_id[loose_id(row.student.lstrip("'"))]
-        found = found or _without_submission(row.student, roll, book)
-        if len(found) != 1:
-            # No nearest id is suggested: one digit away is somebody else.
-            fix = "Use the id in grades.csv"
-            if found:
-                fix = f"It could be {' or '.join(sorted(found))}"
-            elif not book:
-                fix += ", or pass --gradebook if they did not submit"
-            raise InputError(
-                f"{row.where}: '{row.student}' is not one student of this class. {fix}."
-            )
-        given.append(Given(source, min(found), row))
+    listed = [(source, row) for source in rows for row in rows[source]]
+    if not listed:
+        return []
+    names = _Names(roll, book)
+    # These say which row of the gradebook a submission has, so the others depend on them.
+    roster_ids = {
+        found[0]: row.override.roster_id
+        for _, row in listed
+        if row.override.roster_id and len(found := names.in_download(row.student)) == 1
+    }
+    names.match(roster_ids)
+    given = [Given(source, names.student_of(row), row) for source, row in listed]
     _refuse_conflicts(given)
     return given
+
+
+class _Names:
+    """Finds whom a typed id means. It does not say its kind, so it may fit more than one person."""
+
+    def __init__(self, roll: Roll, book: Gradebook | None) -> None:
+        self._roll, self._book = roll, book
+        self._owners: dict[Row, str] = {}
+        self._by_id: dict[str, list[str]] = defaultdict(list)
+        for submission in roll.present.values():
+            for id_ in _loose_ids(submission):
+                self._by_id[id_].append(submission.student)
+
+    def in_download(self, typed: str) -> list[str]:
+        return [typed] if typed in self._roll.present else self._by_id[loose_id(typed)]
+
+    def match(self, roster_ids: Mapping[str, str]) -> None:
+        if self._book:
+            matching = match(self._book, list(self._roll.present.values()), roster_ids)
+            self._owners = {row: student for student, row in matching.rows.items()}
+
+    def student_of(self, row: OverrideRow) -> str:
+        typed, override = row.student, row.override
+        students = self.in_download(typed)
+        listed = find_rows(self._book, typed) if self._book else []
+        # Only a submission has a roster_id or a file to choose.
+        if students and (override.roster_id or override.file):
+            listed = []
+        others = [each for each in listed if not self._is_one_of(each, students)]
+        if len(students) + len(others) == 1:
+            return students[0] if students else self._student_in(others[0])
+        if not students and not self._book and (student := self._from_earlier_run(typed)):
+            return student
+        # No nearest id is suggested: one digit away is somebody else.
+        fix = "Use the id in grades.csv"
+        if students or others:
+            people = [*map(self._label, students), *(each.label for each in others)]
+            fix = f"It could be {' or '.join(people)}. Write an id that only one of them has"
+        elif not self._book:
+            fix += ", or pass --gradebook if they did not submit"
+        raise InputError(f"{row.where}: '{typed}' is not one student of this class. {fix}.")
+
+    def _is_one_of(self, row: Row, students: list[str]) -> bool:
+        if row in self._owners:
+            return self._owners[row] in students
+        # Work that is not yet matched, for some doubt, still bears its author's name or id.
+        work = [self._roll.present[s] for s in students if s not in self._owners.values()]
+        return any(not (each.name or each.ids) or _is_named(each, row) for each in work)
+
+    def _label(self, student: str) -> str:
+        name = self._roll.present[student].name
+        return f"{student} in grades.csv" + (f" ({name})" if name else "")
+
+    def _student_in(self, row: Row) -> str:
+        if row not in self._owners:
+            # Somebody else's work may go by the same id, of another kind.
+            ids = (row.key, *row.kinds.values(), row.label)
+            student = next(each for each in ids if each not in self._roll.present)
+            self._owners[row] = self._without_work(student, row.name, row.ids)
+        return self._owners[row]
+
+    def _from_earlier_run(self, typed: str) -> str:
+        known = [each.listed for each in self._roll.earlier.members.values()]
+        found = [each for each in known if loose_id(typed) in _loose_ids(each)]
+        if len(found) != 1:
+            return ""
+        return self._without_work(found[0].student, found[0].name, found[0].ids)
+
+    def _without_work(self, student: str, name: str, ids: tuple[tuple[IdKind, str], ...]) -> str:
+        self._roll.present.setdefault(student, Submission(student, (), name, ids, problem=_NOTHING))
+        return student
+
+
+def _is_named(work: Submission, row: Row) -> bool:
+    return sorted(letters(work.name)) == sorted(letters(row.name))
 
 
 def refuse_second_id(roll: Roll, book: Gradebook | None) -> None:
@@ -49,8 +118,8 @@ def refuse_second_id(roll: Roll, book: Gradebook | None) -> None:
     typed, [(_, path)] = roll.to_add.student, roll.to_add.parts
     others = [each for student, each in roll.present.items() if student != typed]
     same = [each.student for each in others if loose_id(typed) in _loose_ids(each)]
-    if book and (listed := find_row(book, typed)):
-        same += [student for student, row in match(book, others, {}).rows.items() if row is listed]
+    if book and (listed := find_rows(book, typed)):
+        same += [student for student, row in match(book, others, {}).rows.items() if row in listed]
     if same:
         raise InputError(
             f"{path}: {typed} is an id of the student {same[0]}. If the file is theirs, name it "
@@ -77,27 +146,3 @@ def _refuse_conflicts(given: list[Given]) -> None:
                     f"{where}: the {column} for {each.student} is '{shown}' here but '{first}' in "
                     f"{first_where}. The two disagree: keep one."
                 )
-
-
-def _without_submission(typed: str, roll: Roll, book: Gradebook | None) -> set[str]:
-    if book:
-        # First, so that another course's gradebook is named as the fault.
-        rows = match(book, list(roll.present.values()), {}).rows
-        if not (listed := find_row(book, typed)):
-            return set()
-        if found := {student for student, row in rows.items() if row is listed}:
-            return found
-        key, name, ids = listed.key, listed.name, tuple(listed.ids)
-        if key in roll.present and roll.present[key].problem != _NOTHING:
-            return set()  # somebody else's work has this id, of another kind
-    else:
-        earlier = [
-            (student, each.listed.name, each.listed.ids)
-            for student, each in roll.earlier.members.items()
-            if loose_id(typed) in _loose_ids(each.listed)
-        ]
-        if len(earlier) != 1:
-            return set()
-        [(key, name, ids)] = earlier
-    roll.present[key] = Submission(key, (), name, ids, problem=_NOTHING)
-    return {key}
