@@ -78,11 +78,65 @@ def test_a_mark_typed_before_a_new_download_is_for_the_upload_that_was_read(term
     assert term.marks() == {"one": 100, "two": 95, "three": 50}
 
 
+@pytest.mark.parametrize("was_run", [True, False])
+def test_a_zero_for_handing_in_nothing_does_not_pass_to_work_that_comes_later(term, was_run):
+    term.write({"export.csv": export(dict.fromkeys(["one", "two", "three", "four"], ""))})
+    term.override("four,total,0,,,nothing handed in")
+    if was_run:
+        term.grade(*BOOK)
+        assert term.gradebook()["four"] == "0.00"
+    assert "0 with the override and 100 without" in term.add("four", RIGHT, *BOOK)
+    assert term.gradebook()["four"] == ""
+
+
+def test_a_file_of_overrides_that_was_empty_is_still_read_after_an_absence(term):
+    name = "r\udce9sum\udce9.csv"
+    term.override(file=name)
+    term.grade("--overrides", name)
+    (term.folder / name).unlink()
+    assert "Not there now" in term.grade()
+    term.override("one,total,11,,,a", file=name)
+    term.hand_in(one=BAD_DOUBLE, two={"sums.py": RIGHT, name: "notes"}, three=RIGHT)
+    term.grade()
+    assert term.marks() == {"one": None, "two": 100, "three": 100}
+
+
+def test_files_that_somebody_took_out_of_the_folder(term):
+    term.grade()
+    term.write({"marks/feedback/one.html": "Well done", "marks/history/2031_notes.txt": ""})
+    shutil.rmtree(term.out / "code")
+    term.grade()
+    assert (term.out / "feedback/one.html").read_text() == "Well done"
+    assert (term.out / "code/one.py").read_text() == RIGHT
+    shutil.rmtree(term.out / "results")
+    before = term.reports()
+    term.suite(top="oops")
+    term.grade(status=1)
+    assert term.reports() == before
+    term.suite()
+    term.grade()
+    (term.out / ".grader/class.json").unlink()
+    assert "class.json is missing" in term.add("four", RIGHT, status=2)
+    term.grade()
+    (term.out / ".grader/decisions.sqlite").unlink()
+    assert "decisions.sqlite is missing" in term.grade(status=2)
+
+
+def test_undo_leaves_out_a_student_who_had_no_result_of_that_suite(term):
+    (term.out / "results/two.json").unlink()
+    term.configure(double=10)
+    term.grade()
+    term.undo()
+    assert term.marks() == {"one": 100, "three": 40}
+
+
 def test_a_time_given_for_an_earlier_upload_is_flagged(term):
     term.configure(more="late: {due: 2031-03-04, timezone: UTC, percent_per_day: 10}")
     term.override("two,,,2031-03-05 09:00,,as the LMS shows")
     assert "upload has changed" not in term.grade()
     term.hand_in(one=RIGHT, two=RIGHT, three=BAD_SQUARE)
+    row = "two,2031-03-06,2031-03-05 09:00,and an extension"
+    term.write({"marks/overrides.csv": f"student,due,submitted,reason\n{row}"})
     assert "two: The upload has changed since its `submitted` time" in term.grade()
 
 
@@ -122,6 +176,8 @@ def test_a_workbook_beside_the_csv(term):
     listed = said.partition("differ.")[2].partition("\n\n")[0]
     assert ("overrides.csv, line 3: two" in listed, "row 3: three" in listed) == (True, True)
     assert (": one" in listed, "overrides.ods" in said) == (False, True)
+    (term.out / "Overrides.xlsx").unlink()
+    assert "Overrides.xlsx is gone" in term.grade(status=2)
     save(["two", "total", 23, None, None, "b"])
     said = term.grade(status=2)
     assert ("overrides.csv, line 3" in said, "row 2" in said) == (True, True)
@@ -164,6 +220,9 @@ def test_an_added_file_outlasts_other_downloads_and_other_added_files(term):
     term.grade()
     assert term.marks() == {"one": 100, "two": 100, "three": 40}
     assert "name it two.py" in term.add("Two", RIGHT, status=2)
+    term.add("Four", RIGHT)
+    term.write({"class/four.py": RIGHT})
+    assert "was added for Four, and the download has four" in term.grade(status=2)
 
 
 def test_a_file_named_by_another_of_a_students_ids_is_no_second_student(term):

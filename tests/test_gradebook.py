@@ -108,6 +108,22 @@ def test_a_number_that_was_offered_and_never_imported_is_a_persons(read):
     assert term.export("80", "", "").run(75, 70, 60) == ["80", "70.00", "60.00"]
 
 
+@pytest.mark.parametrize("typed", [("80", "71", "72", "73", "80"), ("80", "80", "80", "", "")])
+def test_marking_by_hand_that_agrees_with_some_of_an_offer_is_no_import(read, typed):
+    term = Term(read, canvas)
+    term.export(*[""] * 5).run(*[80] * 5)
+    assert term.export(*typed).run(*[40] * 5) == [cell or "40.00" for cell in typed]
+
+
+def test_an_import_is_known_after_a_copy_of_the_old_export_or_another_sections(read):
+    term = Term(read, lambda cells: canvas({n: c for n, c in cells.items() if c is not None}))
+    term.export("", "").run(80, 70)
+    term.export("", "").run(75, 65)
+    term.export(None, None, "", "").run(75, 65, 60, 50)
+    assert term.export("80", "70").run(10, 20) == ["10.00", "20.00"]
+    assert term.export(None, None, "60", "50").run(10, 20, 30, 40) == ["30.00", "40.00"]
+
+
 def test_an_earlier_mark_of_the_graders_that_is_typed_back_is_a_persons(read):
     term = Term(read, canvas)
     term.export("", "", "").run(80, 70, 60)

@@ -61,6 +61,7 @@ def test_its_overrides_are_for_the_uploads_that_it_graded(term):
 def test_one_file_joins_it_unless_the_others_would_need_grading(term):
     assert "Grade the whole download once" in term.add("six", RIGHT)
     assert term.marks() == {**MARKS, "six": 100}
+    assert "grade the whole download now" in term.add("six", RIGHT, "--fresh", status=2)
     term.suite("[3]")
     assert "grade the whole download now" in term.add("seven", RIGHT, status=2)
     term.grade()

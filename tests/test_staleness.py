@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+import time
+from contextlib import closing
 
 import pytest
 from term import ANSWER, BAD_DOUBLE, BAD_SQUARE, RIGHT, SIGNED, Term, export
@@ -12,6 +15,7 @@ from grader.confining.routes import ENGINE, package_folders
 
 HERE = "import json, os, pathlib, sys\nCOURSE = pathlib.Path(__file__).parents[2]\n"
 ON_PATH = HERE + "sys.path.append(str(COURSE / 'shared'))\n"
+PATCHES_ALL_VARIABLES = "from unittest import mock\nwith mock.patch.dict(os.environ): pass"
 
 
 @pytest.fixture
@@ -37,11 +41,29 @@ def term(tmp_path):
             None,
             {"shared/extra.py": "ALL = [-4]"},
         ),
+        (HERE, "[-4] if os.access(COURSE / 'v', os.R_OK) else [3]", None, {"v": ""}),
+        (
+            ON_PATH + "sys.path.append(str(COURSE / 'old'))\nimport values",
+            "values.ALL",
+            "old/values.py",
+            {"shared/values.py": "ALL = [-4]"},
+        ),
     ],
-    ids=["module", "outside", "hidden", "library", "listing", "optional", "folder", "import"],
+    ids=[
+        "module",
+        "outside",
+        "hidden",
+        "library",
+        "listing",
+        "optional",
+        "folder",
+        "import",
+        "access",
+        "shadow",
+    ],
 )
 def test_what_the_suite_reads_anywhere(term, top, inputs, before, after):
-    first = {"shared/values.py": "ALL = [3]", "v.txt": "3"}.get(before, "[3]")
+    first = {".py": "ALL = [3]", ".txt": "3"}.get(os.path.splitext(before or "")[1], "[3]")
     term.write({before: first} if before else {})
     term.suite(inputs, top)
     cached_bytecode = {"env": {"PYTHONDONTWRITEBYTECODE": ""}}
@@ -54,10 +76,14 @@ def test_what_the_suite_reads_anywhere(term, top, inputs, before, after):
 
 
 def test_a_variable_a_program_and_a_copy_of_the_course(term, tmp_path):
-    term.suite("[int(os.environ.get('SQUARE_OF', 3))]", HERE)
+    term.suite("[int(os.environ.get('SQUARE_OF', 3))]", HERE + PATCHES_ALL_VARIABLES)
     term.grade()
     assert "0 to grade" in term.grade(env={"UNRELATED": "1"})
     assert "two: 100 -> 40" in term.grade(env={"SQUARE_OF": "-4"})
+    term.suite("[int(dict(os.environ).get('SQUARE_OF', -4))]", HERE)
+    term.grade()
+    assert "two: 40 -> 100" in term.grade(env={"SQUARE_OF": "3"})
+    term.grade()
 
     term.write({"v": "3"})
     term.suite("[int(subprocess.check_output(['cat', COURSE / 'v']))]", HERE + "import subprocess")
@@ -70,6 +96,48 @@ def test_a_variable_a_program_and_a_copy_of_the_course(term, tmp_path):
     shutil.copytree(term.folder, tmp_path / "copy")
     (tmp_path / "copy/v").write_text("3")
     assert "two: 40 -> 100" in term.grade("--course", tmp_path / "copy")
+
+
+def test_a_database_and_a_link_that_is_pointed_elsewhere(term):
+    for name, value in (("a", 3), ("b", -4)):
+        with closing(sqlite3.connect(term.folder / name)) as database:
+            database.execute(f"PRAGMA user_version = {value}")
+    (term.folder / "now").symlink_to("a")
+    address = "(COURSE / 'now').resolve().as_uri() + '?mode=ro'"
+    query = f"sqlite3.connect({address}, uri=True).execute('PRAGMA user_version').fetchone()"
+    term.suite("VALUES", f"{HERE}import sqlite3\nVALUES = {query}")
+    term.grade()
+    (term.folder / "now").unlink()
+    (term.folder / "now").symlink_to("b")
+    assert "two: 100 -> 40" in term.grade()
+    shutil.copy(term.folder / "a", term.folder / "b")
+    assert "two: 40 -> 100" in term.grade()
+
+
+def test_a_file_that_is_edited_during_a_run_spoils_no_mark(term):
+    term.write({"v": "3"})
+    term.suite("[int((COURSE / 'v').read_text())]", HERE)
+    term.grade()
+    before = term.reports()
+    slow = {f"s{n}": f"import time\ntime.sleep(0.3)\n{SIGNED}" for n in range(4)}
+    term.hand_in(one=RIGHT, two=SIGNED, **slow)
+    command = [sys.executable, "-m", "grader", "grade", "sums", "class", "--out", "marks", "-j1"]
+    with subprocess.Popen(command, cwd=term.folder, stderr=subprocess.PIPE, text=True) as run:
+        while run.poll() is None and not any(term.out.glob(".grader/next/results/*")):
+            time.sleep(0.01)
+        term.write({"v": "-4"})
+        assert ("changed while" in run.stderr.read(), run.wait()) == (True, 1)
+    assert term.reports() == before
+    term.write({"v": "3"})
+    term.grade()
+    assert set(term.marks().values()) == {100}
+
+
+def test_a_suite_that_keeps_a_file_of_its_own_is_not_taken_for_edited(term):
+    term.write({"count": "0"})
+    count = "(COURSE / 'count')"
+    term.suite(top=f"{HERE}{count}.write_text(str(int({count}.read_text()) + 1))")
+    assert "Graded 2 of 2" in term.grade()
 
 
 def test_a_suite_with_temporary_files_is_not_graded_again(term):

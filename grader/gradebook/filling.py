@@ -8,14 +8,11 @@ from itertools import chain
 from grader.errors import InputError
 from grader.gradebook.importing import importable
 from grader.gradebook.matching import Matching
-from grader.gradebook.model import Gradebook, Row
+from grader.gradebook.model import Gradebook
 from grader.gradebook.numbers import decimal_mark, readings
-from grader.gradebook.ownership import mark_in, row_key, same_mark
-from grader.gradebook.table import plain
+from grader.gradebook.ownership import is_excused, mark_in, row_key, same_mark
 from grader.results import Notice
 from grader.text import clip
-
-_EXCUSED = {"ex", "excused", "exempt", "exempted", "n a"}
 
 
 class _Listed(Enum):
@@ -64,7 +61,7 @@ def fill(
     mark, already = _decimal_mark(book), 0
     for student, row in matching.rows.items():
         cell, score = row.record[book.column.index], scores.get(student)
-        if _is_excused(book, row):
+        if is_excused(cell):
             listed[_Listed.EXCUSED].append(f"{row.label}: {cell}")
             continue
         if score is None:
@@ -92,7 +89,7 @@ def fill(
 
     for row in matching.absent:
         cell = row.record[book.column.index]
-        kind = _Listed.EXCUSED if _is_excused(book, row) else _Listed.ABSENT
+        kind = _Listed.EXCUSED if is_excused(cell) else _Listed.ABSENT
         listed[kind].append(row.label + f": {cell}" * bool(cell))
     listed[_Listed.UNMATCHED] = [f"{student}: {why}" for student, why in matching.unmatched.items()]
     listed[_Listed.SHORTENED] = [row.label for row in matching.shortened]
@@ -105,10 +102,6 @@ def fill(
         if items
     ]
     return Filled(content, written, notices)
-
-
-def _is_excused(book: Gradebook, row: Row) -> bool:
-    return plain(row.record[book.column.index]) in _EXCUSED
 
 
 def _decimal_mark(book: Gradebook) -> str:

@@ -1,8 +1,9 @@
 """An SQLite file with a table of named notes, whose failures are told in a TA's words."""
 
 import errno
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +13,15 @@ import msgspec
 from grader.errors import InputError
 
 _T = TypeVar("_T")
+
+
+def to_json(value: object, of_other: Callable[[Any], Any] | None = None) -> bytes:
+    """Unlike msgspec's own, this takes a file's name that is not valid Unicode."""
+    return json.dumps(msgspec.to_builtins(value, enc_hook=of_other)).encode()
+
+
+def from_json(content: bytes, kind: Any, as_other: Callable[[type, Any], Any] | None = None) -> Any:
+    return msgspec.convert(json.loads(content), kind, dec_hook=as_other)
 
 
 class Database:

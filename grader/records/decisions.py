@@ -10,18 +10,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeVar
 
-import msgspec
 from msgspec import Struct
 
-from grader.records.database import Database
+from grader.records.database import Database, from_json, to_json
 from grader.results import Override
 
 
 class Overridden(Struct, frozen=True, tag="override"):
-    """One row of the overrides. `source` is its file, or empty where that is not known."""
+    """One row of the overrides, with its file and the id as typed, where those are known."""
 
     override: Override
-    source: str
+    source: str = ""
+    typed: str = ""
 
 
 class FileAdded(Struct, frozen=True, tag="added"):
@@ -50,7 +50,6 @@ class Revealed(Struct, frozen=True, tag="reveal"):
 
 What = Overridden | FileAdded | OverridesNamed | MarkReplaced | Revealed
 _W = TypeVar("_W", bound=What, covariant=True)
-_decode = msgspec.json.Decoder(What).decode
 
 
 @dataclass(frozen=True)
@@ -83,21 +82,21 @@ class Decisions(Database):
 
     def all(self) -> list[Decision[What]]:
         rows = self._run("SELECT * FROM decisions ORDER BY number")
-        return [Decision(number, _decode(what), *rest) for number, what, *rest in rows]
+        return [Decision(number, from_json(what, What), *rest) for number, what, *rest in rows]
 
     def standing(self, kind: type[_W]) -> list[Decision[_W]]:
         rows = self._run("SELECT * FROM decisions WHERE ended_at = '' ORDER BY number")
         return [
             Decision(number, what, *rest)
             for number, encoded, *rest in rows
-            if isinstance(what := _decode(encoded), kind)
+            if isinstance(what := from_json(encoded, What), kind)
         ]
 
     def make(self, what: What, student: str = "", upload: str = "", by: str | None = None) -> None:
         """`by` is whoever runs the command, unless it is given."""
         self._run(
             "INSERT INTO decisions (what, student, upload, made_by, made_at) VALUES (?,?,?,?,?)",
-            [msgspec.json.encode(what), student, upload, _user() if by is None else by, _now()],
+            [to_json(what), student, upload, _user() if by is None else by, _now()],
         )
 
     def end(self, decisions: Iterable[Decision[What]]) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from grader.errors import InputError
 from grader.files import as_bytes, read_if_there, write_atomically
 
 UNDONE = "-undone"
@@ -30,7 +31,7 @@ class Plan(Struct):
 
 def runs(folder: Path) -> list[Path]:
     """Oldest first."""
-    return sorted((folder / "history").glob("[0-9][0-9][0-9][0-9]_*"))
+    return sorted(filter(Path.is_dir, (folder / "history").glob("[0-9]" * 4 + "_????-??-??_*")))
 
 
 class Update:
@@ -61,7 +62,10 @@ class Update:
 def finish_update(folder: Path) -> None:
     """Carry out the plan if there is one, and clear the staging folder. Safe to do twice."""
     if content := read_if_there(folder / _PLAN):
-        plan = msgspec.json.decode(content, type=Plan)
+        try:
+            plan = msgspec.json.decode(content, type=Plan)
+        except (msgspec.DecodeError, UnicodeError):
+            raise InputError(f"{folder / _PLAN} is damaged. Delete it, and grade again.") from None
         waiting = [name for name in plan.written if (folder / _STAGED / name).exists()]
         for name in plan.set_aside.intersection([*waiting, *plan.removed]):
             _set_aside(folder / name, folder / "history" / plan.run / name)

@@ -13,26 +13,36 @@ from enum import Enum
 from pathlib import Path
 from types import FrameType
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 from msgspec import Struct
 
 from grader.confining.routes import ENGINE, package_folders, python_folders
 from grader.course.assignment import Assignment
+from grader.errors import GraderFault
 from grader.records.cache import Cache
 
-_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
+_ONLY_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 _OPENS = {"open", "sqlite3.connect", "ctypes.dlopen"}
 _LISTS = {"os.listdir", "os.scandir"}
 _MAKES = {"tempfile.mkstemp", "tempfile.mkdtemp"}
 _STARTS = {"os.system", "os.posix_spawn", "subprocess.Popen"}
-_HEARD = _OPENS | _LISTS | _MAKES | _STARTS
+# Of each event that changes a file, the argument that names it.
+_CHANGES = {"os.remove": 0, "os.rename": 1, "os.truncate": 0}
+_HEARD = _OPENS | _LISTS | _MAKES | _STARTS | _CHANGES.keys()
+# A shell changes these from one command to the next.
+_RESTLESS = {"PWD", "OLDPWD", "SHLVL", "_"}
+_NOT_THERE = "absent"
 
 
 class Kind(str, Enum):
     FILE = "file"
     LISTING = "listing"
+    # With no name, it stands for the names of all the variables.
     VARIABLE = "variable"
+    # A file that the suite itself may have changed.
+    WRITTEN = "written"
     # We cannot see what another program reads, so a mark that one helped to make is never kept.
     PROGRAM = "program"
 
@@ -65,7 +75,7 @@ class SuiteReads:
 
     def __init__(self, assignment: Assignment, cache: Cache) -> None:
         self._cache, self._key = cache, f"reads of {assignment.fingerprint}"
-        self._environment = dict(os.environ)
+        self._environment = {k: value for k, value in os.environ.items() if k not in _RESTLESS}
         course = ascii(assignment.public.parents[1])
         self._reads = reads = cache.recall(self._key, Reads, Reads(0, course))
         # In a copy of the course, the same suite would read the copy's files.
@@ -76,6 +86,22 @@ class SuiteReads:
             self._reads = reads = Reads(reads.generation + 1, course)
         cache.note(self._key, reads)
         self.version = assignment.fingerprint + (f".{reads.generation}" if reads.generation else "")
+
+    def refuse_if_edited(self) -> None:
+        """Raises GraderFault if somebody has edited a file since the suite read it."""
+        states = self._reads.states
+        if any(kind is Kind.PROGRAM for kind, _, _ in states):
+            return  # it may have been that program
+        written = {os.path.realpath(name) for kind, name, _ in states if kind is Kind.WRITTEN}
+        for kind, name, state in states:
+            if kind is not Kind.FILE or state == _NOT_THERE or os.path.realpath(name) in written:
+                continue
+            if state != _state(kind, os.fsdecode(name), {}):
+                self._cache.note(self._key, Reads(self._reads.generation + 1, self._reads.course))
+                raise GraderFault(
+                    f"{os.fsdecode(name)} changed while the class was being graded, so the marks "
+                    "may be of two versions. Run the command again."
+                )
 
     @contextmanager
     def watching(self, log: Path) -> Iterator[Callable[[], None]]:
@@ -104,14 +130,19 @@ class SuiteReads:
 def _state(kind: Kind, name: str, environment: Mapping[str, str]) -> str:
     if kind is Kind.PROGRAM:
         return os.urandom(8).hex()
+    if kind is Kind.WRITTEN:
+        return ""
     whole = hashlib.sha256()
     try:
         if kind is Kind.VARIABLE:
-            whole.update(ascii(environment.get(name)).encode())
+            value = environment.get(name) if name else sorted(environment)
+            whole.update(ascii(value).encode())
         elif kind is Kind.LISTING:
             whole.update(ascii(sorted(set(os.listdir(name)) - {"__pycache__"})).encode())
+        elif not os.path.exists(name):
+            return _NOT_THERE
         elif not os.path.isfile(name):
-            return "not a file" if os.path.exists(name) else "absent"
+            whole.update(os.fsencode(os.path.realpath(name)))
         else:
             with open(name, "rb") as file:
                 while block := file.read(1 << 20):
@@ -129,7 +160,9 @@ class _Watch:
         environment: Mapping[str, str],
     ) -> None:
         self._write, self._known, self._environment = write, known, environment
-        self._packages = tuple(folder + os.sep for folder in package_folders())
+        # `mock.patch.dict` reads every variable, only so as to put it back.
+        mock = os.path.join(os.path.dirname(os.__file__), "unittest", "mock.py")
+        self._packages = (mock, *(folder + os.sep for folder in package_folders()))
         self._libraries = tuple(folder + os.sep for folder in python_folders())
         # Packages have a fingerprint of their own, and temporary files are added as they are made.
         self._ignored = (*self._libraries, "/proc/", "/sys/", "/dev/")
@@ -137,7 +170,7 @@ class _Watch:
 
     @contextmanager
     def on(self) -> Iterator[None]:
-        """Python has no audit event for a failed import, a variable, or whether a file exists."""
+        """Python has no audit event for where an import looks, a variable, or a file's status."""
         watch = self
 
         class Environment(type(os.environ)):  # type: ignore[misc]
@@ -145,6 +178,11 @@ class _Watch:
                 if watch._is_on and not str(name).startswith("PYTEST_") and watch._by_course():
                     watch._log(Kind.VARIABLE, name)
                 return super().__getitem__(name)
+
+            def __iter__(self) -> Any:
+                if watch._is_on and watch._by_course():
+                    watch._log(Kind.VARIABLE, "")
+                return super().__iter__()
 
         def watched(stat: Callable[..., Any]) -> Callable[..., Any]:
             def call(path: Any, *arguments: Any, **options: Any) -> Any:
@@ -159,8 +197,10 @@ class _Watch:
             for owner, name, value in (
                 (os.environ, "__class__", Environment),
                 (os, "stat", watched(os.stat)),
+                (os, "access", watched(os.access)),
+                (os, "readlink", watched(os.readlink)),
                 (Path, "stat", watched(Path.stat)),
-                (sys, "meta_path", [*sys.meta_path, self]),
+                (sys, "meta_path", [self, *sys.meta_path]),
                 (self, "_is_on", True),
             ):
                 stack.callback(setattr, owner, name, getattr(owner, name))
@@ -168,7 +208,7 @@ class _Watch:
             yield
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
-        """As the last of Python's finders, this hears of each module that no other has found."""
+        """Finds nothing, but logs each place where a new file would be found for this module."""
         if self._is_on and self._by_course():
             for folder in path or sys.path:
                 stem = os.path.join(folder, name.rpartition(".")[2])
@@ -187,21 +227,36 @@ class _Watch:
             # An import lists every folder on the path, where the TA also keeps downloads.
             if not sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
                 self._file(Kind.LISTING, arguments[0] or ".")
-        elif event != "open" or not arguments[2] & _WRITING:
-            self._file(Kind.FILE, arguments[0])
+        elif event in _CHANGES:
+            self._file(Kind.WRITTEN, arguments[_CHANGES[event]])
+        elif event == "sqlite3.connect":
+            address = os.fsdecode(arguments[0])
+            file = unquote(urlsplit(address).path) if address.startswith("file:") else address
+            self._file(Kind.FILE, file)
+            self._file(Kind.WRITTEN, file)
+        else:
+            flags = arguments[2] if event == "open" else 0
+            if flags & (_ONLY_WRITING | os.O_RDWR):
+                self._file(Kind.WRITTEN, arguments[0])
+            if not flags & _ONLY_WRITING:
+                self._file(Kind.FILE, arguments[0])
 
     def _file(self, kind: Kind, file: Any) -> None:
         if not isinstance(file, str | bytes | os.PathLike):
             return  # the number of a file that is already open
-        path = os.path.abspath(os.fsdecode(file))
-        if (path + os.sep).startswith(self._ignored) or "\0" in path:
+        # With any `..` left in: after a link, it does not lead back to where the path came from.
+        path = os.path.join(os.getcwd(), os.fsdecode(file))
+        if (os.path.normpath(path) + os.sep).startswith(self._ignored) or "\0" in path:
             return
         if ".pyc" in (name := os.path.basename(path)) and "." in name.partition(".")[2]:
+            if kind is Kind.WRITTEN:
+                return
             # With cached bytecode, an import does not open the source.
             folder = os.path.dirname(path).removeprefix(sys.pycache_prefix or "")
             path = os.path.join(folder.removesuffix("__pycache__"), name.partition(".")[0] + ".py")
         # pytest imports a conftest's plugins itself, so code counts whoever asks for it.
-        if (kind, path) not in self._known and (path.endswith(".py") or self._by_course(True)):
+        is_code = kind is Kind.FILE and path.endswith(".py")
+        if (kind, path) not in self._known and (is_code or self._by_course(True)):
             self._log(kind, path)
 
     def _by_course(self, through_packages: bool = False) -> bool:

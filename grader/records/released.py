@@ -49,22 +49,30 @@ def move_decisions(
         members[student] = Member(listed, upload, graded=graded, basis=known.basis)
     write_durably(out / CLASS_LIST, Uploads(out).encode(ClassList(members, bool(uploads))))
 
-    offers: dict[str, dict[str, str]] = {}
+    written: dict[str, dict[str, list[str]]] = {}
     for cell, values in cache.recall("written", dict[str, list[str]], {}).items():
         column, _, row = cell.partition("/")
-        offers.setdefault(column, {})[row] = values[-1]
+        written.setdefault(column, {})[row] = values
     with decisions.together():
         for student, file in added.items():
             decisions.make(FileAdded(file.file), student, file.upload, _BY)
         for result in results:
             if member := members.get(result.student):
                 for override in result.overrides:
-                    decisions.make(Overridden(override, ""), result.student, member.graded, _BY)
+                    decisions.make(Overridden(override), result.student, member.graded, _BY)
         if path := cache.recall("overrides", str, ""):
             decisions.make(OverridesNamed(path), by=_BY)
         if cache.recall("reveal", bool, False):
             decisions.make(Revealed(), by=_BY)
-        for column, offer in offers.items():
-            decisions.note(f"column {column}", Sheets(offers=[offer]))
+        for column, cells in written.items():
+            decisions.note(f"column {column}", _sheets(cells))
         decisions.note("checksums", cache.recall("checksums", set[int], set()))
         decisions.note("assignment", cache.recall("assignment", str, ""))
+
+
+def _sheets(cells: dict[str, list[str]]) -> Sheets:
+    """From each cell's values in turn. Which of them were in one file was not kept."""
+    sheets = Sheets()
+    for turn in range(max(map(len, cells.values()))):
+        sheets.offer({row: values[: turn + 1][-1] for row, values in cells.items()})
+    return sheets

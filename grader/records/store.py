@@ -3,7 +3,7 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from grader.results import Result
 # taken to mean that the others are up to date.
 EACH = {"code": ".py", "feedback": ".html", "staff": ".html", "results": ".json"}
 CLASS_FILES = ("grades.csv", "index.html", "gradebook.csv", "feedback.zip", "changes.csv")
-_OWN = ".grader"
+_OWN, _DECISIONS = ".grader", "decisions.sqlite"
 
 
 def file_stem(student: str) -> str:
@@ -43,10 +43,11 @@ def as_result(content: bytes) -> Result | None:
         return None
 
 
-def results_in(folder: Path) -> Iterator[Result]:
-    """Those of an output folder, or of one run in its history."""
+def results_in(folder: Path, but: Iterable[str] = ()) -> Iterator[Result]:
+    """Those of an output folder or of one run in its history, but for some students'."""
+    skipped = set(map(file_stem, but))
     for path in sorted(folder.glob("results/*.json")):
-        result = as_result(read_if_there(path))
+        result = None if path.stem in skipped else as_result(read_if_there(path))
         if result and file_stem(result.student) == path.stem:
             yield result
 
@@ -76,11 +77,16 @@ def open_store(path: Path) -> Iterator[Store]:
         if (taken := path / name).is_file() or any(taken.glob("*")):
             raise InputError(f"{taken}: the grader did not write this. Choose another --out.")
     own = path.absolute() / _OWN
+    if (path / CLASS_LIST).exists() and not (own / _DECISIONS).exists():
+        raise InputError(
+            f"{own / _DECISIONS} is missing, and it holds the staff's decisions. Restore it, or "
+            "grade into a new --out with your overrides; history/decisions.csv lists the rest."
+        )
     missing = [folder for folder in (own, *own.parents) if not folder.exists()]
     own.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         cache = stack.enter_context(closing(Cache(own / "store.sqlite")))
-        decisions = stack.enter_context(closing(Decisions(own / "decisions.sqlite")))
+        decisions = stack.enter_context(closing(Decisions(own / _DECISIONS)))
         store = Store(path, cache, decisions)
         _recover(store)
         try:

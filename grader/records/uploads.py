@@ -9,6 +9,7 @@ from msgspec import Struct
 from grader.errors import InputError
 from grader.files import read_if_there, write_atomically
 from grader.finding.submission import Submission
+from grader.records.database import from_json, to_json
 from grader.results import Basis
 
 CLASS_LIST = ".grader/class.json"
@@ -66,18 +67,17 @@ class Uploads:
 
     def encode(self, class_list: ClassList) -> bytes:
         """With paths that still hold when the output folder is moved."""
-        return msgspec.json.encode(
-            class_list, enc_hook=lambda path: path.name if path.parent == self.folder else str(path)
+        return to_json(
+            class_list, lambda path: path.name if path.parent == self.folder else str(path)
         )
 
     def decode(self, file: Path) -> ClassList | None:
         if not (content := read_if_there(file)):
             return None
         try:
-            return msgspec.json.decode(
-                content, type=ClassList, dec_hook=lambda _, name: self.folder / name
-            )
-        except msgspec.DecodeError:
+            found: ClassList = from_json(content, ClassList, lambda _, name: self.folder / name)
+            return found
+        except (ValueError, TypeError, msgspec.ValidationError):
             raise InputError(
                 f"{file} is damaged. Delete it, and grade the whole download."
             ) from None

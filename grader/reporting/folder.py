@@ -35,7 +35,7 @@ class OutputFolder:
     def __init__(self, store: Store, history_suffix: str = "") -> None:
         self.store, self.path = store, store.path
         self.changes: list[Change] = []
-        self.is_new = next(results_in(self.path), None) is None
+        self.is_new = not ((self.path / "grades.csv").exists() or any(results_in(self.path)))
         self.update = Update(self.path, history_suffix)
         self._has_changed = False
         for name in EACH:
@@ -49,10 +49,13 @@ class OutputFolder:
         if not code:
             self.update.plan.removed.append(names.pop("code"))
         present = read_if_there(self.path / names["results"])
-        if present == content and all((self.path / name).exists() for name in names.values()):
-            return
-        if present != content:
+        if present == content:
+            # Only what is missing is written again: a TA may have added to a page.
+            names = {kind: name for kind, name in names.items() if not (self.path / name).exists()}
+        else:
             self._set_aside(result.student, as_result(present), result)
+        if not names:
+            return
         made: dict[str, str | bytes] = {
             "code": code,
             "feedback": feedback_page(result),
@@ -76,13 +79,7 @@ class OutputFolder:
 
     def retire_all_but(self, students: Collection[str]) -> list[Result]:
         """Returns the results that leave the folder."""
-        stems = set(map(file_stem, students))
-        others = (path for path in self.path.glob("results/*.json") if path.stem not in stems)
-        gone = [
-            result
-            for path in sorted(others)
-            if (result := as_result(read_if_there(path))) and file_stem(result.student) == path.stem
-        ]
+        gone = list(results_in(self.path, but=students))
         for result in gone:
             self._set_aside(result.student, result, None)
             self.update.plan.removed += files_of(result.student).values()

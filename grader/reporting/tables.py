@@ -64,7 +64,7 @@ def decisions_table(decisions: Iterable[Decision[What]]) -> str:
 def _words(what: What) -> tuple[str, str]:
     """What was decided, and the reason if one was given."""
     match what:
-        case Overridden(override, _):
+        case Overridden(override):
             return override_words(override), override.reason
         case FileAdded(file):
             return f"grade {file}", ""

@@ -10,8 +10,8 @@ from grader.files import write_atomically
 from grader.finding.download import read_download
 from grader.finding.lms import moodle
 from grader.finding.submission import Download
-from grader.gradebook.book import Gradebook, read_gradebook
-from grader.gradebook.matching import Matching, match, with_roster
+from grader.gradebook.book import read_gradebook
+from grader.gradebook.matching import match, with_roster
 from grader.gradebook.overrides import BLANK
 from grader.records.column import Column
 from grader.records.decisions import Revealed
@@ -19,7 +19,7 @@ from grader.records.store import Store
 from grader.records.uploads import Member
 from grader.reporting.tables import decisions_table
 from grader.results import Notice, Override
-from grader.running.naming import refuse_second_id, resolve
+from grader.running.naming import refuse_second_id, resolve, roster_ids
 from grader.running.overriding import LOG, OVERRIDES, Given, OverrideFiles
 from grader.running.roll import Roll
 
@@ -76,11 +76,11 @@ def take_in(assignment: Assignment, job: Job, scratch: Path, store: Store) -> In
             f"--replace-mark: there is no student {min(unknown)}. Use the id in grades.csv."
         )
     overrides = _by_student(given)
-    matching = _match_class(book, roll, overrides) if book else None
+    matching = match(book, list(roll.present.values()), roster_ids(overrides)) if book else None
 
     store.decisions.note("assignment", assignment.name)
     roll.keep()
-    outdated = files.record(given, roll.members, roll.earlier.members)
+    outdated = files.record(given, roll)
     notices = [*roll.notices, *files.notices(given)]
     column = Column(store, book, matching) if book and matching else None
     if column:
@@ -114,11 +114,6 @@ def _by_student(given: list[Given]) -> dict[str, list[Override]]:
         if each.row.override not in overrides[each.student]:
             overrides[each.student].append(each.row.override)
     return dict(overrides)
-
-
-def _match_class(book: Gradebook, roll: Roll, overrides: dict[str, list[Override]]) -> Matching:
-    typed = {s: each.roster_id for s in overrides for each in overrides[s] if each.roster_id}
-    return match(book, list(roll.present.values()), typed)
 
 
 def _complete(roll: Roll, overrides: dict[str, list[Override]], column: Column | None) -> None:

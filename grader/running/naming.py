@@ -1,7 +1,7 @@
 """Which student each row of the overrides is about."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from grader.errors import InputError
 from grader.finding.names import letters
@@ -10,6 +10,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.matching import find_rows, match
 from grader.gradebook.model import Row, loose_id
 from grader.gradebook.overrides import OverrideRow
+from grader.results import Override
 from grader.running.overriding import Given, to_the_minute
 from grader.running.roll import Roll
 
@@ -25,15 +26,19 @@ def resolve(
         return []
     names = _Names(roll, book)
     # These say which row of the gradebook a submission has, so the others depend on them.
-    roster_ids = {
+    settled = {
         found[0]: row.override.roster_id
         for _, row in listed
         if row.override.roster_id and len(found := names.in_download(row.student)) == 1
     }
-    names.match(roster_ids)
+    names.match(settled)
     given = [Given(source, names.student_of(row), row) for source, row in listed]
     _refuse_conflicts(given)
     return given
+
+
+def roster_ids(overrides: Mapping[str, Sequence[Override]]) -> dict[str, str]:
+    return {s: each.roster_id for s in overrides for each in overrides[s] if each.roster_id}
 
 
 class _Names:
@@ -50,9 +55,9 @@ class _Names:
     def in_download(self, typed: str) -> list[str]:
         return [typed] if typed in self._roll.present else self._by_id[loose_id(typed)]
 
-    def match(self, roster_ids: Mapping[str, str]) -> None:
+    def match(self, settled: Mapping[str, str]) -> None:
         if self._book:
-            matching = match(self._book, list(self._roll.present.values()), roster_ids)
+            matching = match(self._book, list(self._roll.present.values()), settled)
             self._owners = {row: student for student, row in matching.rows.items()}
 
     def student_of(self, row: OverrideRow) -> str:

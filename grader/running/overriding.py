@@ -6,7 +6,7 @@ upload that they had in front of them.
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,8 +18,9 @@ from grader.finding.fingerprint import upload_id
 from grader.gradebook.overrides import OverrideRow, read_overrides
 from grader.records.decisions import Decision, Overridden, OverridesNamed
 from grader.records.store import Store
-from grader.records.uploads import Member
 from grader.results import Notice, Override
+from grader.running.roll import Roll
+from grader.text import clip
 
 OVERRIDES, _WORKBOOK = "overrides.csv", "overrides.xlsx"
 LOG = "history/decisions.csv"
@@ -48,6 +49,7 @@ class OverrideFiles:
         self._remembered = store.decisions.standing(OverridesNamed)
         own = [p.name for p in sorted(out.iterdir()) if p.name.lower() in (OVERRIDES, _WORKBOOK)]
         self._own = own
+        self._moved: set[str] = set()
         sources = [*own, *(each.what.path for each in self._remembered), *self._named]
         self.paths = {
             source: out / source
@@ -65,18 +67,16 @@ class OverrideFiles:
         """A file that has gone is no decision to withdraw its rows, unless they have moved."""
         now = {_subject(each.student, each.row.override) for each in given}
         gone = {each.what.path for each in self._remembered} - self.paths.keys()
-        # Rows that were moved between the CSV and the workbook may have been edited on the way.
-        has_own_rows = any(self.rows[name] for name in self._own)
         for each in self.store.decisions.standing(Overridden):
             source = each.what.source or min(gone, default="")
-            if source in ("", *self.paths) or _subject(each.student, each.what.override) in now:
-                continue
-            if not (has_own_rows and source.lower() in (OVERRIDES, _WORKBOOK)):
-                raise InputError(
-                    f"{self.store.path / source} is gone, and it held overrides, such as one for "
-                    f"{each.student} ({LOG} lists them). Put it back, or name its new place with "
-                    "--overrides. To withdraw them, leave the file there with only its header."
-                )
+            if source and source not in self.paths:
+                if _subject(each.student, each.what.override) not in now:
+                    raise InputError(
+                        f"{self.out / source} is gone, and it held overrides, such as one for "
+                        f"{each.student} ({LOG} lists them). Put it back, or name its new place "
+                        "with --overrides. To withdraw them, leave it there with only its header."
+                    )
+                self._moved.add(source)
 
     def notices(self, given: Sequence[Given]) -> list[Notice]:
         notices = []
@@ -104,11 +104,13 @@ class OverrideFiles:
             notices.append(Notice(heading, tuple(sorted(unread))))
         if others := tuple(source for source in self.paths if source not in self._own):
             notices.append(Notice("Overrides were also read from", others, needs_action=False))
+        missing = {each.what.path for each in self._remembered} - self.paths.keys() - self._moved
+        if missing:
+            heading = "Not there now, and had no overrides when last read"
+            notices.append(Notice(heading, tuple(sorted(missing)), needs_action=False))
         return notices
 
-    def record(
-        self, given: Sequence[Given], members: Mapping[str, Member], before: Mapping[str, Member]
-    ) -> dict[str, dict[Override, str]]:
+    def record(self, given: Sequence[Given], roll: Roll) -> dict[str, dict[Override, str]]:
         """Bring the record up to date. Returns each override for another upload, and its row."""
         decisions = self.store.decisions
         rows: dict[tuple[str, Override], list[Given]] = defaultdict(list)
@@ -116,44 +118,54 @@ class OverrideFiles:
             rows[_decided(each.student, each.row.override)].append(each)
         outdated: dict[str, dict[Override, str]] = defaultdict(dict)
         with decisions.together():
-            decisions.end(each for each in self._remembered if each.what.path not in self.paths)
-            known = {*self._own, *(each.what.path for each in self._remembered)}
-            for source in dict.fromkeys(self._named):
-                if source not in known:
-                    decisions.make(OverridesNamed(source))
+            self._record_files()
             standing = {
                 _decided(each.student, each.what.override): each
                 for each in decisions.standing(Overridden)
             }
-            decisions.end(each for key, each in standing.items() if key not in rows)
+            withdrawn = [each for key, each in standing.items() if key not in rows]
+            decisions.end(withdrawn)
+            # A row stays the same decision when its student comes to have another id.
+            renamed = {_decided(each.what.typed, each.what.override): each for each in withdrawn}
             for key, same in rows.items():
-                student, earlier = same[0].student, standing.get(key)
-                upload = _upload_for(same, earlier, members[student], before.get(student))
-                what = Overridden(same[0].row.override, same[0].source)
-                if earlier is None or (earlier.what, earlier.upload) != (what, upload):
-                    decisions.end([earlier] if earlier else [])
+                student, row, recorded = same[0].student, same[0].row, standing.get(key)
+                earlier = recorded or renamed.get(_decided(row.student, row.override))
+                upload = _upload_for(same, earlier, roll)
+                what = Overridden(row.override, same[0].source, row.student)
+                if recorded is None or (recorded.what, recorded.upload) != (what, upload):
+                    decisions.end([recorded] if recorded else [])
                     decisions.make(what, student, upload)
-                if upload != members[student].graded:
-                    outdated[student] |= {
-                        each.row.override: each.row.where.removeprefix(f"{self.out}{os.sep}")
-                        for each in same
-                    }
+                if upload != roll.members[student].graded:
+                    outdated[student] |= {e.row.override: self._place(e.row) for e in same}
         return dict(outdated)
 
+    def _record_files(self) -> None:
+        self.store.decisions.end(each for each in self._remembered if each.what.path in self._moved)
+        known = {*self._own, *(each.what.path for each in self._remembered)}
+        for source in dict.fromkeys(self._named):
+            if source not in known:
+                self.store.decisions.make(OverridesNamed(source))
 
-def _upload_for(
-    same: Sequence[Given], earlier: Decision[Overridden] | None, now: Member, before: Member | None
-) -> str:
-    """The upload that rows which decide the same thing are for."""
+    def _place(self, row: OverrideRow) -> str:
+        return clip(row.where.removeprefix(f"{self.out}{os.sep}"))
+
+
+def _upload_for(same: Sequence[Given], earlier: Decision[Overridden] | None, roll: Roll) -> str:
+    """The upload that rows which decide the same thing are for. Empty if there was none."""
+    student, now = same[0].student, roll.members[same[0].student].graded
     if typed := [each.row.override.upload.casefold() for each in same if each.row.override.upload]:
-        for upload in (now.graded, earlier.upload if earlier else ""):
+        for upload in (now, earlier.upload if earlier else ""):
             if any(_names(text, upload) for text in typed):
                 return upload
         return typed[0].removeprefix("u")
     if earlier:
         return earlier.upload
+    if same[0].row.override.mark is None or not roll.earlier.members:
+        return now
     # A new mark was typed after reading the last run's pages, whatever this download holds.
-    return before.graded if before and same[0].row.override.mark is not None else now.graded
+    if before := roll.earlier.members.get(student):
+        return before.graded
+    return "" if roll.present[student].parts else now
 
 
 def _names(text: str, fingerprint: str) -> bool:
@@ -163,10 +175,12 @@ def _names(text: str, fingerprint: str) -> bool:
 def _decided(student: str, override: Override) -> tuple[str, Override]:
     """What a row decides. Another reason or a named upload does not make it another decision.
 
-    Nor does an edit to the other cells of a row that sets a mark.
+    Nor does an edit to the other cells of a row that sets a mark, or else a hand-in time.
     """
     if override.mark is not None:
         return student, Override("", override.question, override.mark)
+    if override.submitted:
+        return student, Override("", submitted=to_the_minute(override).submitted)
     return student, replace(to_the_minute(override), reason="", upload="")
 
 

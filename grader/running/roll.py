@@ -4,6 +4,7 @@ A whole download replaces the class. One student's file joins it: a copy goes un
 stands in for their upload until that changes. Everyone else then comes from the kept uploads.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -15,11 +16,17 @@ from grader.finding.choosing import prepare
 from grader.finding.fingerprint import copied
 from grader.finding.submission import Download, Submission
 from grader.records.decisions import Decision, FileAdded
-from grader.records.store import Store, file_stem
-from grader.records.uploads import ClassList, Member
+from grader.records.store import Store, file_stem, results_in
+from grader.records.uploads import CLASS_LIST, ClassList, Member
 from grader.results import Notice
 
 _WHOLE = "Grade the whole download first, and then this file."
+
+
+def _twin(student: str, others: Iterable[str]) -> str:
+    """An id that differs only in case. On Windows and macOS the two would share their files."""
+    twins = (each for each in others if each != student and each.casefold() == student.casefold())
+    return next(twins, "")
 
 
 class Roll:
@@ -47,6 +54,12 @@ class Roll:
         self.present = {student: each.listed for student, each in self.members.items()}
         self.present |= self._fresh
         by_hand = [student for student, each in self._added.items() if self._copy(each).is_file()]
+        for student in by_hand:
+            if student not in self._fresh and (other := _twin(student, self._fresh)):
+                raise InputError(
+                    f"{self._copy(self._added[student])} was added for {student}, and the download "
+                    f"has {other}. Move it out of the folder; to use it, add it under another id."
+                )
         for student in [*by_hand, *([self.to_add.student] if self.to_add else [])]:
             known = self.earlier.members.get(student, Member(Submission(student, ()), "")).listed
             self.present.setdefault(student, Submission(student, (), known.name, known.ids))
@@ -77,13 +90,13 @@ class Roll:
 
     def _join(self, submission: Submission) -> None:
         student, [(_, path)] = submission.student, submission.parts
-        for other in (*self.earlier.members, *self._added):
-            # On Windows and macOS the two would share their files.
-            if other != student and other.casefold() == student.casefold():
-                raise InputError(
-                    f"{path}: the class has a student {other}. If it is theirs, name it "
-                    f"{other}{path.suffix}."
-                )
+        if not self.earlier.members and any(results_in(self.store.path)):
+            raise InputError(f"{self.store.path / CLASS_LIST} is missing. {_WHOLE}")
+        if other := _twin(student, [*self.earlier.members, *self._added]):
+            raise InputError(
+                f"{path}: the class has a student {other}. If it is theirs, name it "
+                f"{other}{path.suffix}."
+            )
         self.members = {
             other: Member(each.listed, each.upload, basis=each.basis)
             for other, each in self.earlier.members.items()

@@ -3,6 +3,7 @@
 Decisions and added files are left as they are, so the next run applies them again.
 """
 
+import csv
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from grader.course.assignment import Assignment
 from grader.course.config import Config, Question
 from grader.errors import InputError
-from grader.files import read_if_there
+from grader.files import as_bytes, read_if_there
 from grader.gradebook.book import read_gradebook
 from grader.gradebook.matching import match
 from grader.records import history
@@ -26,6 +27,7 @@ from grader.reporting.class_report import ClassReport
 from grader.reporting.folder import OutputFolder
 from grader.reporting.pages import feedback_page
 from grader.results import Change, Notice, Result, Status
+from grader.running.naming import roster_ids
 from grader.scoring.changes import change_between
 
 
@@ -45,8 +47,12 @@ def undo(store: Store) -> Undone:
     folder.update.plan.undone_runs = [run.name for run in runs]
     results = now | {student: result for student, (result, _) in restored.items()}
     if class_list:
+        # One whom a stopped run had not reached has no result of that time, only a later one.
+        suites = {result.basis.suite for result, _ in restored.values()}
         results = {
-            student: each for student, each in results.items() if student in class_list.members
+            student: each
+            for student, each in results.items()
+            if student in class_list.members and (not suites or each.basis.suite in suites)
         }
     class_list = class_list or store.class_list()
     files: dict[str, str | bytes] = {
@@ -75,9 +81,7 @@ def undo(store: Store) -> Undone:
     ]
 
     assignment = _assignment_of(store, results)
-    if not (runs[-1] / CLASS_LIST).exists() or "grades.csv" not in files:
-        # The first release kept no history of a run that only added a student.
-        files |= _tables(assignment, results, files)
+    files |= _tables(assignment, results, files)
     column, filled, notices = _last_column(store, assignment, class_list, results), None, []
     if column and ("gradebook.csv" in files or (store.path / "gradebook.csv").exists()):
         # The earlier file would overwrite any mark that has been typed into the LMS since.
@@ -138,13 +142,16 @@ def _assignment_of(store: Store, results: Mapping[str, Result]) -> Assignment:
 def _tables(
     assignment: Assignment, results: Mapping[str, Result], earlier: Mapping[str, str | bytes]
 ) -> dict[str, str]:
-    """grades.csv and index.html made anew, unless the earlier ones have everybody."""
-    rows = {
-        student: tables.grades_line(each, assignment.config) for student, each in results.items()
-    }
-    table = tables.grades_table(rows, assignment.config)
-    if table.encode() == earlier.get("grades.csv"):
+    """grades.csv and index.html made anew, unless the earlier ones are of these very students.
+
+    They are not after a stopped run, or where the first release added a student with no history.
+    """
+    table = as_bytes(earlier.get("grades.csv", "")).decode(errors="replace")
+    listed = [row[0] for row in csv.reader(table.splitlines()[1:]) if row]
+    if sorted(listed) == sorted(map(tables.as_text_cell, results)):
         return {}
+    rows = {s: tables.grades_line(each, assignment.config) for s, each in results.items()}
+    table = tables.grades_table(rows, assignment.config)
     report = ClassReport(assignment)
     for student, result in results.items():
         report.add(result, file_stem(student))
@@ -157,7 +164,7 @@ def _last_column(
     if (export := last_export(store)) is None:
         return None
     work = [each.listed for student, each in class_list.members.items() if student in results]
-    typed = {s: each.roster_id for s in results for each in results[s].overrides if each.roster_id}
+    typed = roster_ids({student: result.overrides for student, result in results.items()})
     try:
         path = store.uploads.folder / export.file
         book = read_gradebook(path, assignment, export.heading, export.points)

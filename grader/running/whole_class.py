@@ -53,7 +53,7 @@ class ClassRun:
         self._reads = SuiteReads(assignment, self.cache)
         shared = self._reads.version, engine_fingerprint(route), packages_fingerprint()
         self._bases = {s: Basis(self._fingerprint(s), *shared) for s in self._submissions}
-        unkept = self._without_files()
+        unkept = self._without_files(fresh)
         self._bases |= unkept
         self.pending = [
             submission
@@ -67,7 +67,7 @@ class ClassRun:
             return fingerprint(submission, self.assignment.config.limits)
         return self._members[student].graded
 
-    def _without_files(self) -> dict[str, Basis]:
+    def _without_files(self, fresh: bool) -> dict[str, Basis]:
         """Students whom a release that kept no uploads graded. Their marks can only be kept."""
         unkept = {
             student: member.basis
@@ -75,14 +75,7 @@ class ClassRun:
             if member.basis and member.graded == member.upload
         }
         for student, basis in unkept.items():
-            is_same = (
-                self._members[student].graded == self.intake.roll.earlier.members[student].graded
-            )
-            if (
-                basis.suite != self._reads.version
-                or not is_same
-                or not self.cache.has(student, basis)
-            ):
+            if fresh or not self._still_stands(student, basis):
                 raise InputError(
                     f"{self.folder.path}: {student} has to be graded again, but an earlier release "
                     "kept no copy of their upload. Your file is kept: grade the whole download now."
@@ -94,6 +87,16 @@ class ClassRun:
             )
             self.notices.append(Notice(heading))
         return unkept
+
+    def _still_stands(self, student: str, basis: Basis) -> bool:
+        result = self.folder.earlier(student)
+        chosen = next((each.file for each in result.overrides if each.file), "") if result else ""
+        return (
+            basis.suite == self._reads.version
+            and self._members[student].graded == self.intake.roll.earlier.members[student].graded
+            and self._submissions[student].chosen == chosen
+            and self.cache.has(student, basis)
+        )
 
     def grade(self, jobs: int, advance: Callable[[], None], scratch: Path) -> None:
         """Raises GraderFault, with the folder as it was, if a fault would cost earlier marks."""
@@ -113,6 +116,9 @@ class ClassRun:
             ):
                 result = unmarked(self.assignment, student, Status.GRADER_ERROR, str(fault))
                 self._publish(replace(result, basis=self._bases[student]), b"")
+        else:
+            if self.pending:
+                self._reads.refuse_if_edited()
         for student, basis in self._bases.items():
             if student not in self.lines:
                 self._publish(*self.cache.raw(student, basis))
@@ -164,7 +170,7 @@ class ClassRun:
 
     def stop_early(self) -> None:
         """A first run's finished results are in the folder already, and get a table."""
-        if self.folder.is_new and not (self.folder.path / "grades.csv").exists():
+        if self.folder.is_new:
             table = tables.grades_table(self._rows, self.assignment.config)
             self.folder.finish({"grades.csv": table}, self.intake.roll.class_list())
 
