@@ -85,3 +85,12 @@ def test_later_never_earns_more_and_a_penalty_is_never_taken_twice(raw, percent,
     second = with_penalty(first, late, due + timedelta(seconds=seconds + more), due)
     assert 0 <= second.score <= first.score <= raw == second.raw_score
     assert with_penalty(second, late, due, due) == result
+
+
+@pytest.mark.parametrize("timezone", ["America/Los Angeles", "UTC+14"])
+@pytest.mark.parametrize("never", ["9999-12-31", "12/31/9999 23:59 -12:00"])
+def test_the_last_date_there_is_means_no_deadline(timezone, never):
+    late = Late(10, due=never, timezone=timezone)
+    now = datetime.fromisoformat("2031-03-04T12:00:00+00:00")
+    assert days_late(late, now, late.due_time) == 0
+    assert days_late(late, late.due_time, now) > 1000

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
@@ -63,8 +64,9 @@ def zone(name: str) -> tzinfo:
     if offset and not rest:
         return offset
     # Anything else with a digit would be read as a POSIX rule, whose sign is the other way round.
-    is_name = re.fullmatch(r"[A-Za-z_-]+(/[\w+-]+)*|[A-Z]ST\d[A-Z]DT", name.strip(), re.ASCII)
-    if not is_name or (found := tz.gettz(name.strip())) is None:
+    key = "_".join(name.split())
+    is_name = re.fullmatch(r"[A-Za-z_-]+(/[\w+-]+)*|[A-Z]ST\d[A-Z]DT", key, re.ASCII)
+    if not is_name or (found := tz.gettz(key)) is None:
         raise InputError(f"'{name}' is not a time zone. Write one like America/New_York.")
     return found
 
@@ -135,7 +137,8 @@ def is_day_first(dates: Mapping[str, str]) -> bool | None:
     proofs: dict[bool, str] = {}
     for text in dates:
         found = _NUMERIC_DATE.search(_tidy(text))
-        if found and max(int(found[1]), int(found[3])) > 12 and len(_readings(text, None, 0)) == 1:
+        larger = max(int(found[1]), int(found[3])) if found else 0
+        if found and larger > 12 and [r.time.day for r in _readings(text, None, 0)] == [larger]:
             proofs.setdefault(int(found[1]) > 12, text)
     if len(proofs) == 2:
         day, month = proofs[True], proofs[False]
@@ -169,8 +172,15 @@ def _readings(text: str, day_first: bool | None, second: int) -> tuple[_Reading,
     text = _tidy(_TRANSLATED_FILLER.sub("", text))
     for pattern, spelling in _RESPELLINGS:
         text = pattern.sub(spelling, text)
-    if re.search(r"(?<![\d-])\d\d-\d\d-\d\d(?![\d-])", text):
-        return ()  # 27-03-24 has its year at either end
+    if short := re.search(r"(?<![\d-])\d\d-\d\d-\d\d(?![\d-])", text):
+        # 27-03-24 has its year at either end, but 03-24-27 is a date in one order only.
+        days = set()
+        for form in ("%y-%m-%d", "%d-%m-%y", "%m-%d-%y"):
+            with suppress(ValueError):
+                days.add(datetime.strptime(short[0], form).date())
+        if len(days) != 1:
+            return ()
+        text = text.replace(short[0], str(days.pop()), 1)
     orders, defaults = {False}, list(_DEFAULTS)
     if _YEAR_FIRST.search(text):
         del defaults[1]
@@ -199,9 +209,14 @@ def _parse(text: str, offset: timezone | None, default: datetime, day_first: boo
         # EST-5 is five hours ahead to some and behind to others.
         if offset or re.search(r"(?i)[a-z](?<![ap]m) ?[+-] ?[\d:]+$", text):
             raise ValueError(text)
+        if abs(seconds) > 14 * 3600:
+            raise ValueError(text)  # no zone is that far, so 17:00-18:00 is a span
         return timezone(timedelta(seconds=seconds))
 
     time = parser.parse(text, default=default, dayfirst=day_first, tzinfos=zone_of)
+    if time.year == 9999:
+        # It stands for never. So does this year, which leaves room to add days and offsets.
+        time = time.replace(year=2999)
     if not 1900 < time.year < 3000:
         raise ValueError(text)
     has_clock = bool(re.search(r"\d:\d|\dT\d|\d ?h", text))
