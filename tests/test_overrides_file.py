@@ -105,11 +105,13 @@ def test_an_upload_goes_with_a_mark_or_a_time(read):
 
 
 OWN = ["Student name", "Marked by", "Graded by", "Old mark", "my marks", "Date", "TA", "Comments"]
+OWN += ["Graded?", "Handled by", "Regraded", "Grader's notes", "Student last name", "Season"]
+OWN += ["my deduction", "Penalty notes", "Submission link"]
 
 
 def test_columns_of_ones_own_are_passed_over(read):
     header = [*OWN, "student", "mark", "reason", "comment", "adjust"]
-    rows = [header, ["9"] * 8 + ["a", "3", "why", "", ""], ["ask on Monday"]]
+    rows = [header, ["9"] * len(OWN) + ["a", "3", "why", "", ""], ["ask on Monday"]]
     assert [(r.student, r.override) for r in read(to_csv(rows))] == [("a", Override("why", mark=3))]
 
 
@@ -119,7 +121,7 @@ def test_columns_of_ones_own_are_passed_over(read):
         "student": ["Student ID", "StudentID", "studnet", "students"],
         "question": ["Question name", "qestion"],
         "mark": ["marks", "mrak", "New mark", "Score", "Mark (max 100)", "mark2", "student mark"],
-        "due": ["due date", "Due by", "DueDate", "Deadline", "extension"],
+        "due": ["due date", "Due by", "DueDate", "Deadline", "extension", "Extended by"],
         "submitted": ["submited", "Submitted at", "submission time", "handed in"],
         "file": ["files", "File name"],
         "roster_id": ["roster"],
@@ -172,6 +174,13 @@ def test_a_header_of_near_misses_alone_is_still_the_header(read):
         ("student,mark,reason,Comment\na,1,x,\nb,1,x,rude", "line 3: 'rude'.*not shown.*'note'"),
         ("student,mark,reason,adjust\na,1,x,-3", "line 2: '-3' under 'adjust' changes no mark"),
         ("student,mark,reason,Bonus\na,1,x,2", "line 2: '2' under 'Bonus' changes no mark"),
+        ("student,mark,reason,Deductions\na,1,x,2", "'2' under 'Deductions' changes no mark"),
+        ("student,mark,reason,Late-penalty %\na,1,x,5", "'5' under 'Late-penalty %' changes no"),
+        ("student,mark,reason,Extra Credit\na,1,x,2", "'2' under 'Extra Credit' changes no mark"),
+        ("student,mark,Out of,reason\na,9,10,x", "'10' under 'Out of' changes no.*'my Out of'"),
+        ("student,Item,mark,reason\na,MSE,3,x", "line 2: 'MSE' under 'Item'.*would be the total"),
+        ("student,Part,question,mark,reason\na,2b,,3,x", "'2b' under 'Part'.*named 'question'"),
+        ("student,due,reason,A,B\na,5/6/2031,x,6/13/2031,13/6/2031", "could mean more than one"),
         (b"PK\x03\x04", "Save it as CSV"),
     ],
 )
@@ -186,3 +195,15 @@ def test_any_row_is_read_or_refused_in_one_line(read, cells):
         read(BLANK + to_csv([[cell.replace("\0", "") for cell in cells]]))
     except InputError as error:
         assert "\n" not in str(error)
+
+
+def test_a_questions_name_elsewhere_passes_where_the_row_is_clear(read):
+    header = "student,question,mark,due,reason,Task\n"
+    rows = read(header + "a,total,3,,x,mse\nb,mse,3,,x,mse\nc,,,2031-03-14,x,mse\nd,,3,,mse,")
+    assert [row.override.question for row in rows] == ["", "mse", "", ""]
+
+
+def test_ones_own_dates_settle_day_and_month_unless_ours_do(read):
+    text = "student,due,reason,Asked on\na,5/6/2031,Ill,28/5/2031\n"
+    assert read(text)[0].override.due.startswith("2031-06-05")
+    assert read(text + "b,5/30/2031,Ill,")[0].override.due.startswith("2031-05-06")

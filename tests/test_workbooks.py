@@ -69,7 +69,10 @@ def test_a_workbook_says_what_the_same_csv_file_does(read, epoch):
         ([(42, "00000"), "mse", 12.000000001, ""], ["00042", "mse", "12", ""]),
         ([123456789012345, "", 1.125, ""], ["123456789012345", "", "1.1250", ""]),
         (["b", "", (80, '0"%"'), (date(2031, 3, 4), "d-mmm")], ["b", "", "80", "2031-03-04"]),
-        (["c", "", 0, (datetime(2031, 3, 4), "m/d/yy h:mm")], ["c", "", "0", "2031-03-04 0:00"]),
+        (
+            ["c", "", 0, (datetime(9999, 12, 31, 23, 59, 59, 900000), "m/d/yy h:mm")],
+            ["c", "", "0", "9999-12-31"],
+        ),
         (["d", "", "", datetime(2031, 3, 4, 23, 59)], ["d", "", "", "2031-03-04 23:59"]),
         (["e", "", "", datetime(2031, 3, 4, 8, 5, 6, 999000)], ["e", "", "", "2031-03-04 8:05:07"]),
         (["f", "", "7,5", "4 March 2031"], ["f", "", "7.5", "2031-03-04"]),
@@ -83,6 +86,7 @@ def test_a_workbook_says_what_the_same_csv_file_does(read, epoch):
 
 def test_the_sheet_with_the_table_is_found(read):
     others = {"Notes": [["Ask on Monday"]], "Sums": [["student", "mark"], ["a", "=1+1"]]}
+    others["Asked"] = [["Question", "Student", "Regrade", "Handled"], ["mse", "a", "yes", "no"]]
     [row] = read(to_xlsx([HEADER, ["a", "", 7, "", "why"]], Blank=[HEADER], **others))
     assert row.override.mark == 7 and row.where.endswith("copy, sheet 'Sheet1', row 2")
 
@@ -121,6 +125,10 @@ def zipped(name):
         (
             to_xlsx([HEADER, ["a", "", 7, "", "x"]], More=[["student", "due", "reason"], ["b"]]),
             "the sheets 'More' and 'Sheet1' both",
+        ),
+        (
+            to_xlsx([HEADER, ["a", "", "", (datetime(2031, 5, 7), "d.m.yyyy hh:mm"), "x"]]),
+            "row 2: the due time '2031-05-07 00:00' could mean.*2031-05-07 23:59",
         ),
         (to_xlsx([]), "is empty"),
         (to_xlsx([["two\nlines"]]), "starts with 'two lines'"),

@@ -1,6 +1,8 @@
 """Reads the staff's decisions from the CSV file or workbook that they edit."""
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta, timezone
 from pathlib import Path
@@ -9,7 +11,14 @@ from grader.course.config import Config
 from grader.course.times import is_day_first, parse_time
 from grader.errors import InputError, nearest
 from grader.gradebook.numbers import readings
-from grader.gradebook.override_columns import COLUMNS, ENOUGH, find_columns, likeness
+from grader.gradebook.override_columns import (
+    COLUMNS,
+    ENOUGH,
+    find_columns,
+    likeness,
+    own_columns,
+    refuse_lost_question,
+)
 from grader.gradebook.table import Record, Table, plain, read_table
 from grader.results import Override
 from grader.text import clip
@@ -32,8 +41,8 @@ def read_overrides(path: Path, config: Config) -> list[OverrideRow]:
     """In the file's order. A row that only repeats another is left out."""
     table = read_table(path, likeness, f"Overrides begin with the header {BLANK.strip()}", ENOUGH)
     columns = find_columns(table)
-    dated = columns.get("due"), columns.get("submitted")
-    day_first = is_day_first({r[index]: table.where(r) for r in table.records for index in dated})
+    refuse_lost_question(table, columns, config.questions)
+    day_first = _is_day_first(table, columns)
     rows: dict[tuple[str, Override], OverrideRow] = {}
     for record in table.records:
         cells = {name: record[columns.get(name)] for name in COLUMNS}
@@ -42,11 +51,35 @@ def read_overrides(path: Path, config: Config) -> list[OverrideRow]:
         student = cells["student"]
         try:
             _refuse_split_mark(table, record, columns.get("mark"))
+            if table.sheet is not None:
+                _refuse_midnight(cells["due"])
             override = _override(cells, config, day_first)
         except InputError as error:
             raise InputError(f"{table.where(record)}: {clip(str(error), 600)}") from None
         rows.setdefault((student, override), OverrideRow(student, override, table.where(record)))
     return list(rows.values())
+
+
+def _is_day_first(table: Table, columns: dict[str, int]) -> bool | None:
+    """The dates that act come first. The staff's own settle it only if they agree."""
+
+    def shown_by(indexes: Collection[int | None]) -> bool | None:
+        return is_day_first({r[index]: table.where(r) for r in table.records for index in indexes})
+
+    day_first = shown_by([columns.get("due"), columns.get("submitted")])
+    if day_first is None:
+        with suppress(InputError):
+            return shown_by(own_columns(table, columns))
+    return day_first
+
+
+def _refuse_midnight(due: str) -> None:
+    """A workbook stores a date typed without a time just as it stores that day's 0:00."""
+    if due.endswith(" 00:00"):
+        raise InputError(
+            f"the due time '{due}' could mean the start of that day or the whole of it. Type the "
+            f"last minute that is on time, like {due.removesuffix('00:00')}23:59."
+        )
 
 
 def _refuse_split_mark(table: Table, record: Record, mark: int | None) -> None:

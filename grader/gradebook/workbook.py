@@ -116,7 +116,8 @@ def _text(cell: Any) -> str:
     style = re.sub(r'"[^"]*"|\\.|\[[^]]*\]', "", cell.number_format).lower()
     if isinstance(value, datetime):
         # It is stored as a fraction of a day, so it can fall just short of its second.
-        value = (value + timedelta(seconds=0.5)).replace(microsecond=0)
+        half = timedelta(seconds=0.5)
+        value = (min(value, datetime.max - half) + half).replace(microsecond=0)
         if value.time() == time.min and "h" not in style:
             return str(value.date())
         # A cell cannot say whether :00 was typed, and mostly it was not.
