@@ -39,6 +39,9 @@ WRITE_UPS = {
     "same name": {"work.zip": zip_bytes(ESSAY)},
     "empty": {"work.zip": zip_bytes({})},
     "prose notebook": {"essay.ipynb": notebook("markdown", "It fits.")},
+    "quotes the code": {"essay.txt": "As I wrote:\n" + HALVED},
+    "quotes it under the same name": {"work.zip": zip_bytes({"README": HALVED})},
+    "script that nothing imports": {"plots.py": "print(1)"},
 }
 CODE = {
     "zipped": {"work.zip": zip_bytes(ESSAY | {PY: HALVED})},
@@ -74,7 +77,7 @@ def test_a_later_write_up(read, course, build, kind):
 
 @pytest.mark.parametrize("kind", CODE)
 def test_later_code_is_late_however_it_is_wrapped(read, kind):
-    [one] = read(made.blackboard({1: [CORRECT, CODE[kind]]}))
+    [one] = read(made.blackboard({1: ["import util\n" + CORRECT, CODE[kind]]}))
     assert (one.time, one.time_doubt) == (TIME, "")
 
 
@@ -83,6 +86,14 @@ def test_a_time_that_may_be_a_write_ups_says_so(read):
     assert ["all.zip" in s.time_doubt for s in read(made.moodle(work))] == [False, False, True]
     assert [bool(s.time_doubt) for s in read(made.moodle({3: CODE["zipped"]}))] == [False]
     assert read(made.blackboard({1: WRITE_UPS["zipped"]}))[0].time_doubt
+
+
+def test_a_text_file_is_the_code_only_where_there_is_no_other(read):
+    quoting = WRITE_UPS["quotes the code"]
+    [one] = read(made.blackboard({1: [ESSAY, quoting]}))
+    assert (one.time, one.time_doubt) == (TIME, "")
+    assert not read(made.canvas({1: CORRECT, person(1, late=True): quoting}))[0].late
+    assert "essay.txt" in read(made.moodle({1: {PY: CORRECT} | quoting}))[0].time_doubt
 
 
 def test_canvas_calls_only_code_late(read):

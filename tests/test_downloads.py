@@ -314,6 +314,25 @@ def test_numbers_that_only_look_like_canvas(read, pattern):
 
 
 @pytest.mark.parametrize(
+    ("pattern", "count"),
+    [
+        ("stat_240_555000{n}_{file}", 2),
+        ("lab_3_193000000{n}_{who}.py", 2),
+        ("lab_2031_193000000{n}_{who}_{file}", 3),
+    ],
+)
+def test_a_class_is_not_one_canvas_user(read, pattern, count):
+    people = enumerate(("uno", "dos", "tres")[:count])
+    download = read({pattern.format(n=n, who=who, file=PY): CORRECT for n, who in people})
+    assert (download.system, len(download.submissions)) == ("folder", count)
+
+
+@pytest.mark.parametrize("files", [[PY, "v1.py", "v2.py"], ["mine.py", "copy.py"]])
+def test_one_canvas_user_may_send_several_answers(read, files):
+    assert list(by_id(read(made.canvas({1: dict.fromkeys(files, CORRECT)})))) == ["4001"]
+
+
+@pytest.mark.parametrize(
     "pattern",
     ["lab_12_440_{}.py", "stats_lab_sent_2031-03-04-21-17-45_{}.py", "un.{}.py", "un.{}"],
 )

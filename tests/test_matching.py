@@ -207,3 +207,44 @@ def test_each_page_goes_back_to_the_row_that_got_its_mark(tmp_path):
         "51004": False,
     }
     assert "group Slopes" in run.stdout
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("\u092e\u093e\u0932\u093e", "\u092e\u0940\u0932\u093e"),
+        ("\u0e21\u0e32\u0e25\u0e35", "\u0e21\u0e32\u0e25\u0e34"),
+        ("\u062d\u064e\u0633\u064e\u0646", "\u062d\u064f\u0633\u0646"),
+        ("\u304b\u304f", "\u304c\u304f"),
+        ("H\u1ecdc", "H\u1ed1c"),
+    ],
+    ids=["Hindi", "Thai", "Arabic", "Japanese", "Vietnamese"],
+)
+def test_names_that_differ_by_a_mark_are_two_people(join, pair):
+    one, two = (person(n, last=last) for n, last in enumerate(pair, 1))
+    download = made.brightspace({one: CORRECT, 3: CORRECT})
+    assert join(download, gradebooks.canvas([one, two, 3])).rows["61001"] == "4001"
+    assert list(join(download, gradebooks.canvas([two, 3])).unmatched) == ["61001"]
+
+
+def test_accents_may_be_left_off_unless_two_rows_then_fit(join):
+    roster = [person(n, last=last) for n, last in enumerate(["\xc9l\xe8ve", "B\xe0", "B\xe1"], 1)]
+    download = made.brightspace({person(1, last="Eleve"): CORRECT, person(2, last="Ba"): CORRECT})
+    assert join(download, gradebooks.canvas(roster)).rows == {"61001": "4001"}
+
+
+def test_a_typed_number_is_doubted_when_the_name_or_email_is_anothers(join):
+    work = [person(1, sid="0042002", email="a@b.example"), person(3, last="", sid="0042004"), 5]
+    joined = join(made.gradescope(dict.fromkeys(work, CORRECT)), gradebooks.canvas(range(1, 6)))
+    assert joined.rows == {"0042005": "4005"}
+    assert "name fits One, Student" in joined.unmatched["0042002"]
+    assert "email fits Three, Student" in joined.unmatched["0042004"]
+
+
+def test_words_run_together_are_the_same_name(join):
+    typed = [person(1, first="Xue Sheng", last="Yee"), person(2, first="\u751f", last="\u5b66")]
+    roster = [person(1, first="Xuesheng", last="Yi"), person(2, first="\u5b66\u751f", last="")]
+    joined = join(made.gradescope(dict.fromkeys(typed, CORRECT)), gradebooks.canvas(roster))
+    assert list(joined.rows.values()) == ["4001", "4002"]
+    export = worksheet({person(1, last="D'Example"): "Slopes"})
+    assert join(team("Slopes-Student DExample", 51001), export).rows == {"51001": "51001"}

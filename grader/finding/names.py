@@ -4,18 +4,40 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 
 Words = tuple[str, ...]
 
 _GROUP_WORD = "team|group|gruppe|groupe|equipe|grupo|equipo"
 # Not just anywhere: Canvas runs a name's words together, and "whiteamy" is one person.
 _GROUP_NAME = re.compile(rf"\b(?:{_GROUP_WORD})|(?:{_GROUP_WORD})(?:[0-9]|\b)")
+# Marks that are often left off: accents, and the vowel points of Hebrew and Arabic.
+_ACCENT = re.compile(r"[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0670]")
 
 
 def words(name: str) -> Words:
     """A name's words, without letter case, punctuation or accents."""
-    bare = (c for c in unicodedata.normalize("NFKD", name) if not "\u0300" <= c <= "\u036f")
-    return tuple(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", "".join(bare)).casefold()))
+    return _spelt(_ACCENT.sub("", unicodedata.normalize("NFKD", name)))
+
+
+def _spelt(name: str) -> Words:
+    """Words are letters, numbers and marks: in Hindi or Thai, most vowels are marks."""
+    text = unicodedata.normalize("NFKC", name).casefold()
+    return tuple("".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text).split())
+
+
+def accented(name: str) -> set[str]:
+    """The words that `words` takes an accent from, with their accents."""
+    return {word for word in _spelt(name) if (word,) != words(word)}
+
+
+def share_a_word(one: str, other: str) -> bool:
+    """Also where one of the names runs two words together, as "Xiaoming" and "OBrien" do."""
+    ours, theirs = (
+        {*each, "".join(each), *(w for a, b in pairwise(each) for w in (a + b, b + a))}
+        for each in (words(one), words(other))
+    )
+    return not ours.isdisjoint(theirs)
 
 
 def letters(name: str) -> str:

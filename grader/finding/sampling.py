@@ -33,10 +33,14 @@ def check_listing(files: Files, limits: Limits) -> None:
     check_total(len(files), sum(entry.size for _, entry in files), limits)
 
 
-def holds_code(files: Files, assignment: Assignment) -> bool:
-    """Whether an attempt is more than a write-up. What cannot be read may be code, so it counts."""
+def holds_code(files: Files, assignment: Assignment, beside: Sequence[Candidate] = ()) -> bool:
+    """Whether an attempt is more than a write-up. What cannot be read may be code, so it counts.
+
+    `beside` is the student's other code. If that has an answer, only what grading may use counts.
+    """
     files, limits = every_file(files), assignment.config.limits
-    if any(name.lower().endswith(".py") for name, _ in files):
+    is_answered = any(map(is_answer, beside))
+    if not is_answered and any(name.lower().endswith(".py") for name, _ in files):
         return True
     # A long video need not be unpacked to see that it is no notebook.
     files = [(n, e) for n, e in files if may_hold_code(n) or e.size <= _GLANCE.file_mb * 2**20]
@@ -48,9 +52,13 @@ def holds_code(files: Files, assignment: Assignment) -> bool:
     named = {name: data for name, data in unpacked.files.items() if name.lower().endswith(CODE)}
     others = {name: data for name, data in unpacked.files.items() if name not in named}
     unread = unpacked.notes
-    if read_candidates(named, assignment, unread) or unread:
-        return True
-    return any(file.answers for file in read_candidates(others, assignment, []))
+    code = read_candidates(named, assignment, unread)
+    renamed = [file for file in read_candidates(others, assignment, []) if file.answers]
+    if is_answered:
+        code = [c for c in code if c.is_named or c.definitions or any(b.uses(c) for b in beside)]
+        # A text file is graded only where no file has the name of code.
+        renamed = [file for file in renamed if file.notebook]
+    return bool(code or renamed or unread)
 
 
 def code_in(files: Iterable[tuple[str, Entry]], assignment: Assignment) -> list[Candidate]:

@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 
 from grader.finding.lms.reading import GROUP
-from grader.finding.names import letters, sounds_like_group, words
+from grader.finding.names import letters, share_a_word, sounds_like_group, words
 from grader.finding.submission import IdKind, Submission
 from grader.gradebook.model import Gradebook, Row, loose_id
 from grader.text import clip
@@ -39,15 +39,16 @@ def is_moodle_group(book: Gradebook, work: Submission) -> bool:
     if letters(work.name) in book.groups:
         return True
     row = _numbered(book, work)
-    ours, theirs = set(words(work.name)), set(words(row.name if row else ""))
+    name = row.name if row else ""
+    ours, theirs = set(words(work.name)), set(words(name))
     # Older releases give each member a copy, under the group's name and their own.
-    if theirs and theirs <= ours:
+    if theirs and (theirs <= ours or letters(work.name).endswith(letters(name))):
         return False
     if not theirs:
         return sounds_like_group(work.name) and not (row and book.groups)
-    return (
-        bool(book.groups) or ours.isdisjoint(theirs) or sounds_like_group(" ".join(ours - theirs))
-    )
+    if book.groups or not share_a_word(work.name, name):
+        return True
+    return sounds_like_group(" ".join(ours - theirs))
 
 
 def _numbered(book: Gradebook, work: Submission) -> Row | None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.errors import InputError
-from grader.finding.names import Words, letters, words
+from grader.finding.names import Words, accented, letters, share_a_word, words
 from grader.finding.submission import IdKind, Submission
 from grader.gradebook.groups import group_flags, is_moodle_group
 from grader.gradebook.model import Gradebook, Row, bare_id, loose_id
@@ -53,7 +53,7 @@ def match(
             # A file that joins a class of GitHub logins is named by one too.
             submission = replace(submission, ids=((IdKind.GITHUB, submission.student),))
         found = _candidates(book, names, submission)
-        if doubt := _doubt(book, submission, found) or _odd_kind(submission, found, usual):
+        if doubt := _doubt(book, names, submission, found) or _odd_kind(submission, found, usual):
             unmatched[submission.student] = doubt
             in_doubt.update(found)
         else:
@@ -137,10 +137,23 @@ def _by_name(book: Gradebook) -> dict[Words, list[Row]]:
     return dict(index)
 
 
+def _namesakes(names: dict[Words, list[Row]], name: str) -> list[Row]:
+    """The rows with this name. Accents may be left off, but other accents make another name."""
+    ours = accented(name)
+    rows = {row: accented(row.name) for row in names.get(_unordered(name), ())}
+    exact = [row for row, theirs in rows.items() if theirs == ours]
+    return exact or [row for row, theirs in rows.items() if theirs < ours or ours < theirs]
+
+
+def _by_login(book: Gradebook, id_: str) -> list[Row]:
+    """Many logins are a student's number or the start of their email. That alone is no proof."""
+    return _with_id(book, id_.partition("@")[0], _SCHOOLS)
+
+
 def _candidates(book: Gradebook, names: dict[Words, list[Row]], work: Submission) -> list[Row]:
     if is_moodle_group(book, work):
         return []
-    namesakes = names.get(_unordered(work.name), [])
+    namesakes = _namesakes(names, work.name)
     if not work.ids:
         # Beside a name, `student` is a group's name or Brightspace's own number: no one's id here.
         return namesakes if work.name else _named_after(book, names, work.student)
@@ -149,14 +162,7 @@ def _candidates(book: Gradebook, names: dict[Words, list[Row]], work: Submission
         agreed = [row for row in fits[0] if all(row in rows for rows in fits[1:])]
         return agreed or list(dict.fromkeys(row for rows in fits for row in rows))
     ours = {kind: value for kind, value in work.ids if kind in _SCHOOLS}
-    # Many logins are a student's number or the start of their email. That is no proof by itself,
-    # but it bears out a name.
-    borne_out = [
-        row
-        for value in ours.values()
-        for row in _with_id(book, value.partition("@")[0], _SCHOOLS)
-        if row in namesakes
-    ]
+    borne_out = [row for id_ in ours.values() for row in _by_login(book, id_) if row in namesakes]
     # Classroom's names are from the teacher's roster, and serve where no id can be compared.
     if IdKind.GITHUB in dict(work.ids) and book.kinds.isdisjoint(ours):
         return list(dict.fromkeys(borne_out)) or namesakes
@@ -171,7 +177,7 @@ def _of_its_kind(book: Gradebook, kind: IdKind, value: str) -> list[Row]:
 def _named_after(book: Gradebook, names: dict[Words, list[Row]], text: str) -> list[Row]:
     """Whom a file's name may mean. It does not say its kind, so each kind has its own answer."""
     rows = [row for kind in IdKind for row in _with_id(book, text, {kind})]
-    return list(dict.fromkeys(rows)) or names.get(_unordered(text), [])
+    return list(dict.fromkeys(rows)) or _namesakes(names, text)
 
 
 def _is_bare_number(work: Submission) -> bool:
@@ -197,7 +203,9 @@ def _odd_kind(work: Submission, found: list[Row], usual: set[IdKind]) -> str:
     return ""
 
 
-def _doubt(book: Gradebook, work: Submission, found: list[Row]) -> str:
+def _doubt(
+    book: Gradebook, names: dict[Words, list[Row]], work: Submission, found: list[Row]
+) -> str:
     if is_moodle_group(book, work):
         return f"{work.name} looks like a group, whose number is no student's."
     if _is_bare_login(work):
@@ -209,8 +217,17 @@ def _doubt(book: Gradebook, work: Submission, found: list[Row]) -> str:
     [row] = found
     # Students type their own number into Gradescope, and a slip makes it someone else's.
     fitting = {kind for kind, value in work.ids if row in _of_its_kind(book, kind, value)}
-    if fitting == {IdKind.SIS} and _are_strangers(work.name, row.name):
-        return f"It is from {work.name}, but has the number of {row.label}."
+    if fitting != {IdKind.SIS}:
+        return ""
+    slip = f"It is from {work.name}, but has the number of {row.label}."
+    for what, rows in (
+        ("name", _namesakes(names, work.name)),
+        ("email", _by_login(book, dict(work.ids).get(IdKind.EMAIL, ""))),
+    ):
+        if rows and row not in rows:
+            return f"{slip} Its {what} fits {rows[0].label}."
+    if _are_strangers(work.name, row.name):
+        return slip
     return ""
 
 
@@ -218,7 +235,7 @@ def _are_strangers(one: str, other: str) -> bool:
     """Whether two names share no word. One in another script may be the same name."""
     ours, theirs = set(words(one)), set(words(other))
     scripts = [{unicodedata.name(w[0], "?").split()[0] for w in each} for each in (ours, theirs)]
-    return bool(scripts[0] & scripts[1]) and ours.isdisjoint(theirs)
+    return bool(scripts[0] & scripts[1]) and not share_a_word(one, other)
 
 
 def _lost_zeros(work: Submission, row: Row | None) -> bool:

@@ -9,7 +9,7 @@ from grader.course.assignment import Assignment
 from grader.finding.entries import Entry
 from grader.finding.lms.reading import GROUP, Reading, mostly, shared_id
 from grader.finding.names import letters, sounds_like_group, tell_apart
-from grader.finding.sampling import Files, holds_code, may_hold_code
+from grader.finding.sampling import Files, code_in, holds_code, may_hold_code
 from grader.finding.submission import IdKind, Submission
 
 SYSTEM = "Canvas"
@@ -23,6 +23,7 @@ _NUMBERED = re.compile(
     r"(?<=.)-(?:[1-7]|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(?:\.[A-Za-z]\w*){0,2}\Z)"
 )
 _DATA = (".csv", ".tsv", ".txt", ".json", ".dat", ".npy", ".npz")
+_LOOKED_AT = 15
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,38 @@ def _upload(found: re.Match[str], name: str, user: str, late: bool | None) -> Up
 def recognises(folder: Entry, assignment: Assignment) -> bool:
     if not mostly(folder.children, lambda entry: not entry.is_folder and _is_upload(entry.name)):
         return False
-    uploads = [found[0] for entry in folder.children if (found := parse(entry.name))]
-    ids = [(upload.user, upload.file_id) for upload in uploads if upload.file_id]
+    uploads = {entry: found[0] for entry in folder.children if (found := parse(entry.name))}
+    ids = [(upload.user, upload.file_id) for upload in uploads.values() if upload.file_id]
+    names = Counter(letters(upload.name) for upload in uploads.values())
     # In a class of `hw1_10_301_<student>.py` the ids repeat, and the only name is the work's.
-    return len(set(ids)) == len(ids) or len({letters(upload.name) for upload in uploads}) > 1
+    if len(names) == 1 and len(set(ids)) < len(ids):
+        return False
+    # In one of `hw_1_<time>_<student>.py`, nearly all the code would be one user's.
+    code = {entry: upload for entry, upload in uploads.items() if may_hold_code(upload.file)}
+    for name, count in Counter(letters(upload.name) for upload in code.values()).items():
+        if name and count >= 0.9 * len(code):
+            return not _is_crowd(code, assignment)
+    return True
+
+
+def _is_crowd(uploads: dict[Entry, Upload], assignment: Assignment) -> bool:
+    """Whether the code files of one supposed user are the work of several people."""
+    [(user, _)] = Counter(upload.user for upload in uploads.values()).most_common(1)
+    files = [(u.file, e) for e, u in uploads.items() if u.user == user]
+    names = {name for name, _ in files}
+    # Canvas numbers a name that comes again.
+    if len(names) < len(files):
+        return True
+    # Beside the file that was asked for, other answers are its author's drafts.
+    if any(name.partition(".")[0] == assignment.name for name in names):
+        return False
+    answers = Counter(
+        function
+        for file in files[:_LOOKED_AT]
+        for function in {name for code in code_in([file], assignment) for name in code.answers}
+    )
+    # One student may well send a notebook and its script, but few have so short an id.
+    return max(answers.values(), default=0) > (1 if len(user) < 3 else 2)
 
 
 def _is_upload(stored: str) -> bool:
@@ -123,9 +152,9 @@ def _is_late(uploads: list[tuple[Upload, Entry]], assignment: Assignment) -> boo
     late = [(upload.file, entry) for upload, entry in uploads if upload.late]
     if not late:
         return uploads[0][0].late
-    if holds_code(late, assignment):
-        return True
     on_time = [(upload.file, entry) for upload, entry in uploads if upload.late is False]
+    if holds_code(late, assignment, code_in(on_time, assignment)):
+        return True
     return False if holds_code(on_time, assignment) else None
 
 

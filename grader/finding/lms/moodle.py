@@ -11,7 +11,7 @@ from grader.course.assignment import Assignment
 from grader.finding.entries import Entry
 from grader.finding.lms.reading import GROUP, Reading, mostly, shared_id
 from grader.finding.names import sounds_like_group, tell_apart
-from grader.finding.sampling import Files, every_file, holds_code
+from grader.finding.sampling import Files, code_in, every_file, holds_code
 from grader.finding.submission import IdKind, Submission
 
 SYSTEM = "Moodle"
@@ -64,8 +64,9 @@ def _time_doubt(files: Files, assignment: Assignment) -> str:
     if not assignment.config.late:
         return ""
     listed = every_file(files)[: assignment.config.limits.files]
+    code = code_in(listed, assignment) if len(listed) > 1 else []
     for name, entry in listed:
-        if not holds_code([(name, entry)], assignment):
+        if not holds_code([(name, entry)], assignment, code):
             return f"Moodle gives only the time of the last change, which may have been to {name}."
     return ""
 

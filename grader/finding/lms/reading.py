@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cache
 
 from grader.course.assignment import Assignment
+from grader.finding.choosing import Candidate
 from grader.finding.entries import Entry
 from grader.finding.sampling import (
     Files,
@@ -38,11 +39,16 @@ class Reading:
         self.reasons[entry] = reason
 
     def add_attempts(self, submission: Submission, attempts: dict[datetime, Files]) -> None:
-        """Add a student's last work. An attempt without code is neither counted nor late."""
+        """Add a student's last work. An attempt with no code to use is neither counted nor late."""
+
+        @cache
+        def code_of(time: datetime) -> list[Candidate]:
+            return code_in(attempts[time], self.assignment)
 
         @cache
         def has_code(time: datetime) -> bool:
-            return holds_code(attempts[time], self.assignment)
+            earlier = [file for each in attempts if each < time for file in code_of(each)]
+            return holds_code(attempts[time], self.assignment, earlier)
 
         times = self._within_limit(attempts, has_code)
         files, flags = self._latest([attempts[time] for time in times])
@@ -112,7 +118,9 @@ class Reading:
 
     def _would_displace(self, later: tuple[str, Entry], earlier: tuple[str, Entry]) -> bool:
         """Whether a write-up has the name of earlier code, as when both are `work.zip`."""
-        return not holds_code([later], self.assignment) and holds_code([earlier], self.assignment)
+        if holds_code([later], self.assignment, code_in([earlier], self.assignment)):
+            return False
+        return holds_code([earlier], self.assignment)
 
 
 def shared_id(student: str, id_: str) -> tuple[str, ...]:
