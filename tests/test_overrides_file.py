@@ -100,8 +100,8 @@ def test_one_date_settles_day_and_month_for_the_others(read, dates, meant):
 
 
 def test_an_upload_goes_with_a_mark_or_a_time(read):
-    rows = read(BLANK + "a,mse,3,,,,,x\na,mse,3,,,,,y,0e12\nb,,,,2031-03-14,,,z,77ab\n")
-    assert [row.override.upload for row in rows] == ["", "0e12", "77ab"]
+    rows = read(BLANK + "a,mse,3,,,,,x\na,mse,3,,,,,y,0e1234\nb,,,,2031-03-14,,,z,u77ab01c\n")
+    assert [row.override.upload for row in rows] == ["", "0e1234", "u77ab01c"]
 
 
 OWN = ["Student name", "Marked by", "Graded by", "Old mark", "my marks", "Date", "TA", "Comments"]
