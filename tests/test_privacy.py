@@ -5,8 +5,11 @@ import gzip
 import io
 import json
 import lzma
+import marshal
+import pickle
 import shutil
 import tarfile
+import textwrap
 import time
 import zipfile
 
@@ -21,8 +24,11 @@ from support import ASSIGNMENTS, CORRECT, HALVED, NAME, REPO, copy_course, grade
 
 from grader.course.assignment import load_assignment
 from grader.course.contents import contents
-from grader.course.privacy import refuse_private_data
+from grader.course.privacy import refuse_private_data, refuse_private_files
 from grader.errors import InputError
+from grader.gradebook import moodle
+from grader.gradebook.override_columns import COLUMNS
+from grader.publishing.snippets import as_code, joined_definitions
 
 MEAN = "def mean(x):\n    total = 0.0\n    for each in x:\n        total += each / len(x)\n"
 MEAN += "    return total\n"
@@ -42,8 +48,8 @@ def tar_bytes(files, mode="w:gz"):
     return buffer.getvalue()
 
 
-def notebook(*sources):
-    cells = [{"cell_type": "code", "metadata": {}, "source": source} for source in sources]
+def notebook(*sources, kind="code"):
+    cells = [{"cell_type": kind, "metadata": {}, "source": source} for source in sources]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
 
 
@@ -116,6 +122,26 @@ ANSWERS = {
     ),
     "notebook": ({"figures/a.ipynb": notebook(NUMPY, MEAN, CENTRE)}, "a.ipynb", "mean, centre"),
     "readme": ({"README.md": f"# A\n\n```python\n{MEAN}```\n"}, "README.md", "mean"),
+    "indented": (
+        {"a.rst": "As taken\nfrom class::\n\n" + textwrap.indent(MEAN, "  ")},
+        "a.rst",
+        "mean",
+    ),
+    "split": (
+        {"a.md": "~~~\ndef mean(x): return f(x)\n~~~\n~~~\n" + MEAN.replace("mean", "f") + "~~~"},
+        "a.md",
+        "mean",
+    ),
+    "markdown cell": ({"a.ipynb": notebook(f"```\n{MEAN}```", kind="markdown")}, "a.ipynb", "mean"),
+    "doctest": ({"a.txt": ">>> " + MEAN.replace("\n", "\n... ")}, "a.txt", "mean"),
+    "patch": ({"a.diff": "@@ -1,5 +0,0 @@\n" + textwrap.indent(MEAN, "-")}, "a.diff", "mean"),
+    "page": ({"a.html": f"<p>So<pre>{MEAN.replace('def', '<b>def</b>')}</pre>"}, "a.html", "mean"),
+    "redefined": ({"a.py": MEAN + "def mean(x):\n    return 0\n"}, "a.py", "mean"),
+    "under the raise": (
+        {"hw.py": STUB.format("centre") + STUB.format("mean") + MEAN.partition("\n")[2]},
+        "hw.py",
+        "mean",
+    ),
     "plots": ({"plots.py": MEAN}, "plots.py", "mean"),
     "archived": (
         {"data.bin": zip_bytes({"more.tgz": tar_bytes({"../../x": MEAN.encode()})})},
@@ -164,6 +190,37 @@ def test_an_honest_handout_is_made_and_listed(course):
     assert listed == set(zipfile.ZipFile(course / "h.zip").namelist()) > set(files) - {"plots.py"}
 
 
+def test_starters_examples_and_lectures_are_not_taken_for_answers(course):
+    wrong = "def mean(x):\n    return {0}\ndef centre(x):\n    return {0}\n".format
+    files = {
+        **{f"bugs/{number}/hw.py": wrong(f"x[{number}]") for number in range(4)},
+        **{f"{net}/quiz.py": f"def {net}():\n    return 1\n" for net in ("wide", "deep", "tall")},
+        **{f"week_2031_{day}_demo.ipynb": notebook(wrong("None")) for day in ("0304", "0311")},
+        "stat_101_2031_quiz.py": "SIZE = 3\n",
+        "2030-2031 - Revision.ipynb": notebook(wrong("x")),
+        "tips.md": "```\nfrom numpy import mean\n```\n\n    def centre(x):\n        return x\n",
+        "plots.py": "from numpy import arange, mean\n",
+        "columns.txt": "mean = the average, in metres\n",
+        "test_hidden_units.csv": "1,2\n",
+        "tools.pyc": marshal.dumps(compile("def draw(): pass", "tools", "exec")),
+    }
+    publish(course, files)
+    refuse_private_data(load_assignment(course, "hw"))
+    run = grader("handout", "hw", "--out", "h.zip", cwd=course)
+    assert run.returncode == 0, run.stderr
+
+
+@given(st.lists(st.sampled_from([*MEAN.splitlines(True), "@a\n", "mean = (", ">>> ", "\t", "\0"])))
+def test_whatever_is_taken_from_a_text_is_python(pieces):
+    for script in joined_definitions(as_code("a.html", "".join(pieces)), {"mean"}):
+        compile(script, "script", "exec")
+
+
+def test_a_log_that_sets_a_tested_name_is_not_graded_line_by_line():
+    log = "".join(f"mean = {number}\n" for number in range(500))
+    assert len(joined_definitions(log, {"mean"})) == 20
+
+
 def test_the_answer_to_a_question_that_is_off_is_cut_from_the_template(course):
     edit_settings(course, "points: 40", "points: 40, enabled: false")
     publish(course, {"hw.py": NUMPY + MEAN + STUB.format("centre")})
@@ -205,6 +262,8 @@ def private_in(tmp_path, files):
     "files",
     [
         {"weights.dat": REFERENCE.replace(b"    ", b"\t")},
+        {"state.pkl": pickle.dumps([0.0, REFERENCE])},
+        {"long.svg": b"<g/>" * 400_000 + REFERENCE},
         {"a.xz": lzma.compress(REFERENCE)},
         {"a.bz2": bz2.compress(zip_bytes({"b.csv": REFERENCE}))},
         {"a": tar_bytes({"b.gz": gzip.compress(REFERENCE)}, "w")},
@@ -215,6 +274,19 @@ def test_a_renamed_solution_is_found(tmp_path, files):
     assert f"holds the staff's solutions/{NAME}/{NAME}.py" in private_in(tmp_path, files)
 
 
+def test_the_salt_is_found_deep_in_data_that_is_handed_out(course):
+    publish(course, {"a.bin": bytes(2_000_000) + (course / "solutions/hw/salt").read_bytes()})
+    with pytest.raises(InputError, match="staff's solutions/hw/salt"):
+        refuse_private_files(load_assignment(course, "hw"))
+
+
+def test_bytecode_and_an_old_hidden_suite_are_found(tmp_path):
+    compiled = marshal.dumps(compile(CORRECT, "a", "exec"))
+    assert "is bytecode" in private_in(tmp_path / "a", {"a.zip": zip_bytes({"b.pyc": compiled})})
+    suite = '@pytest.mark.question("mse")\ndef test_a(student): ...\n'
+    assert "is a hidden suite" in private_in(tmp_path / "b", {"old/test_hidden2.py.bak": suite})
+
+
 def test_another_assignments_solution_is_found_in_an_archive(course):
     publish(course, {"a.zip": zip_bytes({"b": (course / "solutions/quiz/quiz.py").read_bytes()})})
     with pytest.raises(InputError, match="staff's solutions/quiz/quiz.py"):
@@ -223,15 +295,19 @@ def test_another_assignments_solution_is_found_in_an_archive(course):
 
 @pytest.mark.parametrize("system", ["canvas", "moodle", "blackboard", "brightspace", "gradescope"])
 def test_a_download_is_found_whatever_it_holds(tmp_path, system):
-    files = {"a.zip": zip_bytes(getattr(downloads, system)({1: "print(1)"}))}
+    files = {"a.zip": zip_bytes(getattr(downloads, system)({1: "print(1)", 2: "print(2)"}))}
     assert "a class's download" in private_in(tmp_path, files)
 
 
 @pytest.mark.parametrize(
     "files",
     [
-        {"a.py": HALVED, "b.ipynb": notebook(CORRECT)},
-        inside("old", downloads.plain(dict.fromkeys([1, 2], "def mse(t, X, y):\n  return 1"))),
+        {
+            "a.py": HALVED,
+            "b.ipynb": notebook(CORRECT),
+            "c.py": CORRECT.replace("return", "return +"),
+        },
+        inside("old", downloads.plain({n: f"def mse(t, X, y):\n  return {n}" for n in range(10)})),
     ],
     ids=["files", "folders"],
 )
@@ -243,6 +319,52 @@ def test_a_class_with_no_system_is_found(tmp_path, files):
 def test_a_gradebook_is_found(tmp_path, system):
     files = {"table.csv": getattr(gradebooks, system)([1, 2])}
     assert "holds students' marks" in private_in(tmp_path, files)
+
+
+def test_another_assignments_class_is_found(course):
+    publish(course, {f"{n}/quiz.py": f"def mean(x):\n  return x[{n}]\n" for n in range(10)})
+    with pytest.raises(InputError, match="students' work for quiz"):
+        refuse_private_data(load_assignment(course, "hw"))
+
+
+def shared_strings(*cells):
+    """As Excel stores a sheet's text."""
+    items = "".join(f'<si><t xml:space="preserve">{cell}</t></si>' for cell in cells)
+    return zip_bytes({"xl/sharedStrings.xml": f'<?xml version="1.0"?>\r\n<sst>{items}</sst>'})
+
+
+MARKS = {
+    "workbook": gradebooks.to_xlsx(gradebooks.rows_of(gradebooks.blackboard([1]))),
+    "excel": shared_strings("Student", "Name", "Due", "Reason", "student1"),
+    "no logins": "Term 1\nStudent;ID;Section;Lab (3)\nPoints Possible;;;5\n",
+    "classroom 50": downloads.classroom50({1: ""}, "a")["a/scores.csv"],
+    # These follow the readers' own lists, so a language or a column added there is added here.
+    **{name: f"ID\t{name}\n1\t-\n".encode("cp1252") for name in moodle._CHANGEABLE},
+    **{name: f"Reason,{name},Student\n" for name in COLUMNS if name not in ("student", "reason")},
+}
+
+
+@pytest.mark.parametrize("case", MARKS)
+def test_marks_are_found_however_they_were_saved(tmp_path, case):
+    assert "holds students' marks" in private_in(tmp_path, {"table": MARKS[case]})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Student,ID,Section,Grade\na,1,x,7\n",
+        "username,student id,score,max_score\na,1,2,3\n",
+        "student,status,score,max_score\na,enrolled,2,3\n",
+        "student,age,school,reason,absences,mark\n",
+        shared_strings("student", "question", "mark", "id", "grade"),
+    ],
+    ids=range(5),
+)
+def test_a_data_set_about_students_is_not_marks(course, table):
+    publish(course, {"table": table})
+    assignment = load_assignment(course, "hw")
+    refuse_private_files(assignment)
+    assert "table" in assignment.data
 
 
 def test_an_output_folder_and_each_part_of_it_are_found(tmp_path):

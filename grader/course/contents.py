@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from grader.errors import InputError
-from grader.text import source_text
+from grader.sandbox.notebook_file import read_cells
+from grader.text import source_text, to_text
 
 _HEAD = 512
 _MOST_OF_A_TEXT, _MOST_OF_A_NOTEBOOK = 1 << 20, 50 << 20
@@ -25,7 +26,8 @@ _UTF16 = b"\xff\xfe", b"\xfe\xff"
 class Content(NamedTuple):
     """A file. One in an archive has the archive's name for its folder: `data.zip/train.csv`.
 
-    `text` is in UTF-8 or a narrow code page. A long one is cut short, and a binary file has none.
+    `text` is in UTF-8 or a narrow code page. A long one is cut short. A binary file has none,
+    but for bytecode, where names can be read.
     """
 
     name: str
@@ -40,6 +42,13 @@ def contents(files: Mapping[str, Path]) -> Iterator[Content]:
             yield from _Reader(path).read(name, file, 0)
 
 
+def code_of(content: Content) -> str:
+    """A file's text, or a notebook's cells."""
+    text = to_text(content.text)
+    cells = read_cells(text) if text.lstrip().startswith("{") else None
+    return "\n".join(cell.text for cell in cells) if cells else text
+
+
 class _Reader:
     def __init__(self, path: Path) -> None:
         self._path, self._bytes, self._files = path, 0, 0
@@ -48,7 +57,9 @@ class _Reader:
         head = file.read(_HEAD)
         found = _ARCHIVE.match(head)
         kind = "tar" if head[257:262] == b"ustar" and b"\0" in head else found and found.lastgroup
-        is_text = not kind and (b"\0" not in head or head.startswith(_UTF16))
+        is_text = not kind and (
+            b"\0" not in head or head.startswith(_UTF16) or name.endswith(".pyc")
+        )
         data = io.BytesIO()
         self._count(data.write(head), depth, files=1)
         wanted = 0

@@ -8,38 +8,20 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.course.assignment import Assignment, assignment_names
+from grader.course.classwork import Classwork
 from grader.course.contents import Content, contents
+from grader.course.marks import holds_marks
 from grader.errors import InputError
-from grader.sandbox.notebook_file import read_cells
-from grader.text import clip, to_text
+from grader.text import clip
 
 _AUTOGRADER, _OUTPUT, _CLASS = "an autograder", "the output of `grader grade`", "a class's download"
 # What a file is part of, by its path.
 _PATHS = {
     _AUTOGRADER: re.compile(r"/(?:test_hidden\.py|otter_config\.json|run_autograder)$"),
     _OUTPUT: re.compile(r"/\.grader/"),
-    _CLASS: re.compile(
-        r"""(?x)
-        /submission_metadata\.yml$                                # Gradescope
-        | /__zip_filename__$                                      # Otter
-        | _assignsubmission_                                      # Moodle
-        | _\d{4}(?:-\d\d){5}_[^/]*\.(?:py|ipynb)$                 # Blackboard
-        | /\d{3,}-\d{3,}\ ?-\ .*\.(?:py|ipynb)$                   # Brightspace
-        | /[^\W\d_]+_(?:LATE_)?\d{3,}_\d{4,}_.*\.(?:py|ipynb)$    # Canvas
-        """
-    ),
+    # Gradescope's, Otter's and Moodle's.
+    _CLASS: re.compile(r"/(?:submission_metadata\.yml|__zip_filename__)$|_assignsubmission_"),
 }
-# Files with marks, by how they begin: our tables, results and pages, then the LMS gradebooks.
-_MARKS = re.compile(
-    rb"""(?x)
-    \W{0,4}student\W+(?:status\W+score\W+max_score|question\W+mark\W+due)
-    | \W{0,4}student\W+(?:question\W+)?before\W+after\W+(?:question\W+)?why
-    | \W{0,4}when\W+who\W+student\W+upload
-    | \{\s*"format":\s*\d+,\s*"student":
-    | <!doctype\ html>(?s:.*)form-action\ 'none'(?s:.*)--ink:.*--wash:
-    | .*(?:SIS\ User\ ID|End-of-Line\ Indicator|\[Total\ Pts:|Grade\ can\ be\ changed)
-    """
-)
 _OPENING, _LONG_TEXT = 1000, 100_000
 # A shorter text could turn up by chance.
 _SHORTEST_SECRET = 16
@@ -68,24 +50,26 @@ def refuse_if_public(assignment: Assignment, paths: Iterable[Path | None]) -> No
 
 def refuse_private_data(assignment: Assignment) -> None:
     """Raises InputError if staff files, marks or a class are among what every sandbox is given."""
-    refuse_private(assignment, data_files(assignment))
+    _refuse(assignment, data_files(assignment), _Search(assignment, is_thorough=False))
 
 
 def data_files(assignment: Assignment) -> dict[str, Path]:
     return {name: assignment.public_files[name] for name in assignment.data}
 
 
-def refuse_private(
-    assignment: Assignment, files: Mapping[str, Path], secrets: Iterable[Path] = ()
-) -> None:
-    """The same check for any of the public files. `secrets` are further files to look for."""
+def refuse_private_files(assignment: Assignment) -> None:
+    """The same check for all that students get, at whatever cost, and on weaker signs too."""
+    _refuse(assignment, assignment.public_files, _Search(assignment, is_thorough=True))
+
+
+def _refuse(assignment: Assignment, files: Mapping[str, Path], search: "_Search") -> None:
     # An output folder's store is hidden, so it is not among the files themselves.
     for folder in sorted({posixpath.dirname(name) for name in files} - {""}):
         if (assignment.public / folder / ".grader").is_dir():
             raise leak(assignment, folder, f"is {_OUTPUT}")
-    search = _Search(assignment, list(secrets))
+    classwork = Classwork(assignment)
     for content in contents(files):
-        if what := search.private_in(content):
+        if what := search.private_in(content) or classwork.sign_in(content):
             raise leak(assignment, content.name, what)
 
 
@@ -100,13 +84,6 @@ def tested_names(assignment: Assignment) -> set[str]:
     """The top-level functions, classes and constants that the questions test."""
     config = assignment.config
     return {f.partition(".")[0] for name in config.questions for f in config.functions(name)}
-
-
-def code_of(content: Content) -> str:
-    """A file's text, or a notebook's cells."""
-    text = to_text(content.text)
-    cells = read_cells(text) if text.lstrip().startswith("{") else None
-    return "\n".join(cell.text for cell in cells) if cells else text
 
 
 class _Secret:
@@ -127,32 +104,48 @@ def _squeezed(text: bytes) -> bytes:
 
 
 class _Search:
-    """Looks at one file after another, and remembers those that could be a student's work."""
+    """Looks for the staff's files and for marks, in one file at a time."""
 
-    def __init__(self, assignment: Assignment, secrets: list[Path]) -> None:
-        self._assignment, self._more = assignment, secrets
+    def __init__(self, assignment: Assignment, is_thorough: bool) -> None:
+        self._assignment, self._is_thorough = assignment, is_thorough
         self._course = assignment.public.parents[1]
-        self._others = [name for name in assignment_names(self._course) if name != assignment.name]
-        self._first_work: dict[str, str] = {}
 
     def private_in(self, content: Content) -> str:
         """What is private about it, in words that follow its name. Empty if nothing is."""
         for whole, pattern in _PATHS.items():
             if pattern.search(f"/{content.name}"):
                 return f"is part of {whole}"
-        if _MARKS.match(content.text[:_OPENING]):
+        if "/test_hidden" in f"/{content.name}" and b"mark.question" in content.text:
+            return "is a hidden suite"
+        if content.name.endswith(".pyc") and self._is_compiled_work(content.text):
+            return "is bytecode that may hold answers"
+        if holds_marks(content):
             return "holds students' marks"
-        # A long text with no function in it is data, and searching it for each secret is slow.
-        if content.text and (len(content.text) < _LONG_TEXT or b"def " in content.text):
-            # An earlier assignment's solution may be given on purpose, as a module to build on.
+        # An earlier assignment's solution may be given on purpose, as a module to build on.
+        for text in self._worth_searching(content):
             for secret in self._every_secret if content.is_archived else self._own_secrets:
-                if secret.is_in(content.text):
+                if secret.is_in(text):
                     return f"holds the staff's {secret.path.relative_to(self._course)}"
-        if name := self._work_for(content):
-            first = self._first_work.setdefault(name, content.name)
-            if first != content.name:
-                return f"and {clip(first)} look like students' work for {name}"
         return ""
+
+    def _is_compiled_work(self, bytecode: bytes) -> bool:
+        """Bytecode cannot be graded, but it stores each name after its length."""
+        tested = [name.encode() for name in tested_names(self._assignment)]
+        found = sum(bytes([len(name) % 256]) + name in bytecode for name in tested)
+        return found > (0 if self._is_thorough else len(tested) / 2)
+
+    def _worth_searching(self, content: Content) -> list[bytes]:
+        """Its text, and all the bytes of a file on disk: a pickle or a swap file holds source."""
+        texts = [content.text]
+        if not content.is_archived:
+            path, data = self._assignment.public_files[content.name], self._assignment.data
+            whole = data[content.name] if content.name in data else path.read_bytes()
+            # Of a text that was not decoded, `content` only repeats the start.
+            texts = [whole] if whole.startswith(content.text) else [whole, content.text]
+            if self._is_thorough:
+                return texts
+        # A long text with no function in it is data, and searching it for each secret is slow.
+        return [text for text in texts if text and (len(text) < _LONG_TEXT or b"def " in text)]
 
     def _secrets_of(self, name: str) -> list[Path]:
         folder = self._course / "solutions" / name
@@ -161,44 +154,14 @@ class _Search:
 
     @cached_property
     def _own_secrets(self) -> list[_Secret]:
-        paths = dict.fromkeys([*self._secrets_of(self._assignment.name), *self._more])
-        return list(map(_Secret, paths))
+        paths = self._secrets_of(self._assignment.name)
+        if self._is_thorough:
+            # One of the reference's helpers may be the handout's own module, completed.
+            paths += self._assignment.reference.parent.glob("*.py")
+        return list(map(_Secret, dict.fromkeys(paths)))
 
     @cached_property
     def _every_secret(self) -> list[_Secret]:
-        others = [_Secret(path) for name in self._others for path in self._secrets_of(name)]
-        return self._own_secrets + others
-
-    def _work_for(self, content: Content) -> str:
-        """The assignment that it answers: this one by its functions, or another by its name."""
-        for name in self._others:
-            if content.name.endswith(f"/{name}.py"):
-                return name
-        if b"def " not in content.text:
-            return ""
-        written = _functions(code_of(content))
-        answered = [
-            name
-            for name, stub in self._stubs.items()
-            if written.get(name, stub) != stub and b"return" in written[name]
-        ]
-        is_named = posixpath.basename(content.name).partition(".")[0] == self._assignment.name
-        # A given module may share a name or two with the questions.
-        enough = 0 if is_named else len(self._stubs) / 2
-        return self._assignment.name if len(answered) > enough else ""
-
-    @cached_property
-    def _stubs(self) -> dict[str, bytes]:
-        """The template's own definitions of what the questions test."""
-        given, tested = _functions(self._assignment.template_text), tested_names(self._assignment)
-        return {name: text for name, text in given.items() if name in tested}
-
-
-def _functions(code: str) -> dict[str, bytes]:
-    """Each top-level function and class. Found as text: a student's source may crash a parser."""
-    blocks = re.split(r"\n(?=[^\s)])", code)
-    return {
-        found[1]: _squeezed(block.encode(errors="replace"))
-        for block in blocks
-        if (found := re.match(r"(?:def|class) +(\w+)", block))
-    }
+        others = [name for name in assignment_names(self._course) if name != self._assignment.name]
+        paths = [path for name in others for path in self._secrets_of(name)]
+        return [*self._own_secrets, *map(_Secret, paths)]

@@ -3,24 +3,23 @@
 import ast
 import posixpath
 import re
-import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from grader.course.assignment import Assignment, is_module
-from grader.course.contents import Content, contents
-from grader.course.privacy import code_of, leak, tested_names
+from grader.course.contents import Content, code_of, contents
+from grader.course.privacy import leak, tested_names
 from grader.errors import GraderFault, InputError
 from grader.finding.notebooks import read_notebook
 from grader.finding.submission import Submission
+from grader.publishing.snippets import as_code, fenced_blocks, is_stub, joined_definitions
 from grader.results import Result, Status
 from grader.running.batch import grade_all
 from grader.running.machine import Machine
 from grader.text import to_text
 
-_FENCED = re.compile(r"(?ms)^[ \t]*(```+|~~~+)[^\n]*\n(.*?)^[ \t]*\1")
 _MOST_MODULES = 500
 
 
@@ -60,33 +59,34 @@ def refuse_answers(assignment: Assignment, files: Mapping[str, Path], machine: M
 
 
 def _candidates(assignment: Assignment, content: Content) -> list[_Candidate]:
-    """The template, and each file or block of Markdown that sets a name which a question tests."""
-    name, template = content.name, assignment.template_text
-    if name == assignment.template.name:
-        # As it is handed out, without the questions that are switched off.
-        return [] if _is_unanswered(assignment) else [_Candidate(name, template)]
-    tested = tested_names(assignment)
-    if not any(function.encode() in content.text for function in tested):
+    """The file if it is a script or a notebook, and the code in it that sets a tested name."""
+    name, template, tested = content.name, assignment.template_text, tested_names(assignment)
+    is_template = name == assignment.template.name
+    if not is_template and not any(function.encode() in content.text for function in tested):
         return []
+    # These two are taken as they are handed out, without the questions that are switched off.
+    trimmed = {assignment.template.name: template, "README.md": assignment.readme_text}
+    code = as_code(name, trimmed[name] if name in trimmed else code_of(content))
     names = "|".join(map(re.escape, tested))
     sets = re.compile(
         rf"(?m)^[ \t]*(?:(?:def|class) +(?:{names})\b|(?:{names}) *(?::[^=\n]*)?=(?!=)"
-        rf"|from +(?!{re.escape(assignment.name)}\b)[\w.]+ +import\b.*\b(?:{names})\b)"
+        rf"|from +[\w.]+ +import\b.*\bas +(?:{names})\b)"
     )
-    if not sets.search(code_of(content)):
+    found = []
+    if is_template:
+        if not _is_unanswered(assignment):
+            found.append(_Candidate(name, template))
+    elif not sets.search(code):
         return []
-    text = to_text(content.text)
-    if text.lstrip().startswith("{") and read_notebook(text):
-        return [_Candidate(name, text, ".ipynb")]
-    if name.endswith(".py"):
-        return [_Candidate(name, text)]
-    if name == "README.md":
-        text = assignment.readme_text
+    elif (text := to_text(content.text)).lstrip().startswith("{") and read_notebook(text):
+        found.append(_Candidate(name, text, ".ipynb"))
+    elif name.endswith(".py"):
+        found.append(_Candidate(name, text))
+    elif not name.endswith(".md"):
+        found.append(_Candidate(name, f"{template}\n{code}"))
+    snippets = [*filter(sets.search, fenced_blocks(code)), *joined_definitions(code, tested)]
     # A snippet needs the template's imports, as it would have them once a student pasted it in.
-    blocks = [textwrap.dedent(block) for _, block in _FENCED.findall(text)]
-    if not name.endswith(".md"):
-        blocks.append(text)
-    return [_Candidate(name, f"{template}\n{block}") for block in blocks if sets.search(block)]
+    return found + [_Candidate(name, f"{template}\n{each}") for each in dict.fromkeys(snippets)]
 
 
 def _is_unanswered(assignment: Assignment) -> bool:
@@ -94,9 +94,7 @@ def _is_unanswered(assignment: Assignment) -> bool:
     tested = tested_names(assignment)
     for node in ast.parse(assignment.template_text).body:
         if isinstance(node, ast.FunctionDef):
-            body = node.body[1:] if ast.get_docstring(node) else node.body
-            only_raises = all(isinstance(each, ast.Raise | ast.Pass) for each in body)
-            is_blank = node.name not in tested or (only_raises and not node.decorator_list)
+            is_blank = node.name not in tested or is_stub(node)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             is_blank = {"*", *tested}.isdisjoint(each.asname or each.name for each in node.names)
         else:
@@ -123,22 +121,23 @@ def _submission(
 
 def _refuse_if_right(assignment: Assignment, name: str, result: Result) -> None:
     """A stub may pass some cases by luck, and a question with no points may be a worked example."""
-    if result.status is not Status.GRADED:
-        kind = GraderFault if result.status is Status.GRADER_ERROR else InputError
-        raise kind(
+    # Text that hangs or is not Python earns nothing, and its definitions are also graded apart.
+    if result.status is Status.GRADER_ERROR:
+        raise GraderFault(
             f"{assignment.public / name} may hold answers, and could not be graded to find out. "
             f"{result.problem}"
         )
     right = ", ".join(
         question.name
         for question in result.questions
-        if question.max_score and question.hidden.passed == question.hidden.total
+        if question.max_score and 0 < question.hidden.passed == question.hidden.total
     )
     if right and name == assignment.template.name:
         raise InputError(
-            f"{assignment.template} gets full marks for {right}, by itself or with a module that "
-            "it imports. Put back a stub that raises NotImplementedError, or give the question "
-            "`points: 0` if its answer is meant to be given."
+            f"{assignment.template} gets full marks for {right}, by itself, with a module that "
+            "it imports or with code that is left in it unused. Put back a stub that only raises "
+            "NotImplementedError, or give the question `points: 0` if its answer is meant to be "
+            "given."
         )
     if right:
         raise leak(assignment, name, f"gets full marks for {right}")

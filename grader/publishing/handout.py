@@ -7,7 +7,7 @@ import msgspec
 
 from grader.checking.recorded import RECORDS
 from grader.course.assignment import MANIFEST, PLOTS, SUPPORT, Assignment, Manifest
-from grader.course.privacy import refuse_private
+from grader.course.privacy import refuse_private_files
 from grader.course.texts import trim_suite
 from grader.errors import InputError
 from grader.files import write_atomically
@@ -27,7 +27,7 @@ def write_handout(
     assignment: Assignment, out: Path, update: bool, machine: Machine
 ) -> tuple[list[str], list[str]]:
     """Returns the names of its files, and of those left alone since somebody has worked on them."""
-    _refuse_copies(assignment)
+    refuse_private_files(assignment)
     refuse_answers(assignment, assignment.public_files, machine)
     files = _handout_files(assignment)
     theirs = [f"{assignment.name}.py", f"{assignment.name}.ipynb"]
@@ -58,16 +58,10 @@ def write_handout(
 
 def check_handout(assignment: Assignment, machine: Machine) -> None:
     """Raises what would stop a handout being made, apart from the suites and the template."""
-    _refuse_copies(assignment)
+    refuse_private_files(assignment)
     notebook_files(assignment)
     others = {n: path for n, path in assignment.public_files.items() if path != assignment.template}
     refuse_answers(assignment, others, machine)
-
-
-def _refuse_copies(assignment: Assignment) -> None:
-    """The reference's helpers count too: one may be the handout's own module, completed."""
-    helpers = assignment.reference.parent.glob("*.py")
-    refuse_private(assignment, assignment.public_files, helpers)
 
 
 def _shipped_before(assignment: Assignment, out: Path) -> dict[str, int]:
