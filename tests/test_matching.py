@@ -12,6 +12,7 @@ from downloads import person, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import CORRECT, HALVED, NAME, REPO, grader, write
+from term import BAD_DOUBLE, RIGHT, Term, export
 
 from grader.course.assignment import load_assignment
 from grader.finding.download import read_download
@@ -248,3 +249,11 @@ def test_words_run_together_are_the_same_name(join):
     assert list(joined.rows.values()) == ["4001", "4002"]
     export = worksheet({person(1, last="D'Example"): "Slopes"})
     assert join(team("Slopes-Student DExample", 51001), export).rows == {"51001": "51001"}
+
+
+def test_a_student_number_before_a_year_is_no_canvas_id(tmp_path):
+    term = Term(tmp_path)
+    term.hand_in(one_2_2031_sums=RIGHT, two_1_2031_sums=BAD_DOUBLE)
+    term.write({"export.csv": export({"one": "", "two": ""})})
+    term.grade("--gradebook", "export.csv")
+    assert term.gradebook() == {"one": "100.00", "two": "60.00"}

@@ -140,6 +140,16 @@ def test_a_suite_that_keeps_a_file_of_its_own_is_not_taken_for_edited(term):
     assert "Graded 2 of 2" in term.grade()
 
 
+def test_a_suite_that_replaces_open_is_not_disturbed(term):
+    term.write({"v": "real"})
+    top = f"""{HERE}from unittest import mock
+with mock.patch("builtins.open", mock.mock_open(read_data="3")) as opened:
+    assert os.path.isfile(COURSE / "v")
+    opened.assert_not_called()"""
+    term.suite(top=top)
+    assert "Graded 2 of 2" in term.grade()
+
+
 def test_a_suite_with_temporary_files_is_not_graded_again(term):
     top = "@pytest.fixture(autouse=True)\ndef scratch(tmp_path):\n"
     term.suite(top=top + "    (tmp_path / 'a').write_text('a')\n    (tmp_path / 'a').read_text()")

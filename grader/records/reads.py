@@ -1,50 +1,23 @@
-"""Finds what a suite reads beyond its own folders, so that a change there is graded again.
-
-While the course's code runs, in this process or a fork of it, each file, folder listing and
-environment variable that it looks at is logged with its state at that moment.
-"""
+"""What a suite reads beyond its own folders, so that a change there has it graded again."""
 
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from enum import Enum
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import FrameType
-from typing import Any
-from urllib.parse import unquote, urlsplit
 
 import msgspec
 from msgspec import Struct
 
-from grader.confining.routes import ENGINE, package_folders, python_folders
+from grader.confining.routes import package_folders
 from grader.course.assignment import Assignment
 from grader.errors import GraderFault
 from grader.records.cache import Cache
+from grader.records.watching import NOT_THERE, Kind, ReadWatch, state_of
 
-_ONLY_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
-_OPENS = {"open", "sqlite3.connect", "ctypes.dlopen"}
-_LISTS = {"os.listdir", "os.scandir"}
-_MAKES = {"tempfile.mkstemp", "tempfile.mkdtemp"}
-_STARTS = {"os.system", "os.posix_spawn", "subprocess.Popen"}
-# Of each event that changes a file, the argument that names it.
-_CHANGES = {"os.remove": 0, "os.rename": 1, "os.truncate": 0}
-_HEARD = _OPENS | _LISTS | _MAKES | _STARTS | _CHANGES.keys()
 # A shell changes these from one command to the next.
 _RESTLESS = {"PWD", "OLDPWD", "SHLVL", "_"}
-_NOT_THERE = "absent"
-
-
-class Kind(str, Enum):
-    FILE = "file"
-    LISTING = "listing"
-    # With no name, it stands for the names of all the variables.
-    VARIABLE = "variable"
-    # A file that the suite itself may have changed.
-    WRITTEN = "written"
-    # We cannot see what another program reads, so a mark that one helped to make is never kept.
-    PROGRAM = "program"
 
 
 class Reads(Struct):
@@ -78,12 +51,13 @@ class SuiteReads:
         self._environment = {k: value for k, value in os.environ.items() if k not in _RESTLESS}
         course = ascii(assignment.public.parents[1])
         self._reads = reads = cache.recall(self._key, Reads, Reads(0, course))
+        written = [each for each in reads.states if each[0] is Kind.WRITTEN]
         # In a copy of the course, the same suite would read the copy's files.
         if reads.course != course or any(
-            state != _state(kind, os.fsdecode(name), self._environment)
+            state != state_of(kind, os.fsdecode(name), self._environment)
             for kind, name, state in reads.states
         ):
-            self._reads = reads = Reads(reads.generation + 1, course)
+            self._reads = reads = Reads(reads.generation + 1, course, written)
         cache.note(self._key, reads)
         self.version = assignment.fingerprint + (f".{reads.generation}" if reads.generation else "")
 
@@ -94,10 +68,13 @@ class SuiteReads:
             return  # it may have been that program
         written = {os.path.realpath(name) for kind, name, _ in states if kind is Kind.WRITTEN}
         for kind, name, state in states:
-            if kind is not Kind.FILE or state == _NOT_THERE or os.path.realpath(name) in written:
+            if kind is not Kind.FILE or state == NOT_THERE or os.path.realpath(name) in written:
                 continue
-            if state != _state(kind, os.fsdecode(name), {}):
-                self._cache.note(self._key, Reads(self._reads.generation + 1, self._reads.course))
+            if state != state_of(kind, os.fsdecode(name), {}):
+                # It may be the suite's own compiled code that writes it, so it stops only one run.
+                excused = [(Kind.WRITTEN, name, ""), *(s for s in states if s[0] is Kind.WRITTEN)]
+                reads = Reads(self._reads.generation + 1, self._reads.course, excused)
+                self._cache.note(self._key, reads)
                 raise GraderFault(
                     f"{os.fsdecode(name)} changed while the class was being graded, so the marks "
                     "may be of two versions. Run the command again."
@@ -108,7 +85,7 @@ class SuiteReads:
         """Gives a function that saves what has been read so far. Call it before keeping a mark."""
         known = {(kind, os.fsdecode(name)) for kind, name, _ in self._reads.states}
         with log.open("ab", buffering=0) as writer, log.open("rb") as reader:
-            watch = _Watch(writer.write, known, self._environment)
+            watch = ReadWatch(writer.write, known, self._environment)
 
             def save() -> None:
                 lines = reader.readlines()
@@ -125,159 +102,3 @@ class SuiteReads:
 
             with watch.on():
                 yield save
-
-
-def _state(kind: Kind, name: str, environment: Mapping[str, str]) -> str:
-    if kind is Kind.PROGRAM:
-        return os.urandom(8).hex()
-    if kind is Kind.WRITTEN:
-        return ""
-    whole = hashlib.sha256()
-    try:
-        if kind is Kind.VARIABLE:
-            value = environment.get(name) if name else sorted(environment)
-            whole.update(ascii(value).encode())
-        elif kind is Kind.LISTING:
-            whole.update(ascii(sorted(set(os.listdir(name)) - {"__pycache__"})).encode())
-        elif not os.path.exists(name):
-            return _NOT_THERE
-        elif not os.path.isfile(name):
-            whole.update(os.fsencode(os.path.realpath(name)))
-        else:
-            with open(name, "rb") as file:
-                while block := file.read(1 << 20):
-                    whole.update(block)
-    except OSError:
-        return "unreadable"
-    return whole.hexdigest()[:32]
-
-
-class _Watch:
-    def __init__(
-        self,
-        write: Callable[[bytes], object],
-        known: set[tuple[Kind, str]],
-        environment: Mapping[str, str],
-    ) -> None:
-        self._write, self._known, self._environment = write, known, environment
-        # `mock.patch.dict` reads every variable, only so as to put it back.
-        mock = os.path.join(os.path.dirname(os.__file__), "unittest", "mock.py")
-        self._packages = (mock, *(folder + os.sep for folder in package_folders()))
-        self._libraries = tuple(folder + os.sep for folder in python_folders())
-        # Packages have a fingerprint of their own, and temporary files are added as they are made.
-        self._ignored = (*self._libraries, "/proc/", "/sys/", "/dev/")
-        self._is_on = False
-
-    @contextmanager
-    def on(self) -> Iterator[None]:
-        """Python has no audit event for where an import looks, a variable, or a file's status."""
-        watch = self
-
-        class Environment(type(os.environ)):  # type: ignore[misc]
-            def __getitem__(self, name: str) -> Any:
-                if watch._is_on and not str(name).startswith("PYTEST_") and watch._by_course():
-                    watch._log(Kind.VARIABLE, name)
-                return super().__getitem__(name)
-
-            def __iter__(self) -> Any:
-                if watch._is_on and watch._by_course():
-                    watch._log(Kind.VARIABLE, "")
-                return super().__iter__()
-
-        def watched(stat: Callable[..., Any]) -> Callable[..., Any]:
-            def call(path: Any, *arguments: Any, **options: Any) -> Any:
-                if self._is_on and self._by_course():
-                    self._file(Kind.FILE, path)
-                return stat(path, *arguments, **options)
-
-            return call
-
-        sys.addaudithook(self._hear)
-        with ExitStack() as stack:
-            for owner, name, value in (
-                (os.environ, "__class__", Environment),
-                (os, "stat", watched(os.stat)),
-                (os, "access", watched(os.access)),
-                (os, "readlink", watched(os.readlink)),
-                (Path, "stat", watched(Path.stat)),
-                (sys, "meta_path", [self, *sys.meta_path]),
-                (self, "_is_on", True),
-            ):
-                stack.callback(setattr, owner, name, getattr(owner, name))
-                setattr(owner, name, value)
-            yield
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
-        """Finds nothing, but logs each place where a new file would be found for this module."""
-        if self._is_on and self._by_course():
-            for folder in path or sys.path:
-                stem = os.path.join(folder, name.rpartition(".")[2])
-                self._file(Kind.FILE, stem)
-                self._file(Kind.FILE, f"{stem}.py")
-
-    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _HEARD or not self._is_on:
-            return
-        if event in _MAKES:
-            self._ignored += (os.fsdecode(arguments[0]),)
-        elif event in _STARTS:
-            if self._by_course():
-                self._log(Kind.PROGRAM, "")
-        elif event in _LISTS:
-            # An import lists every folder on the path, where the TA also keeps downloads.
-            if not sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
-                self._file(Kind.LISTING, arguments[0] or ".")
-        elif event in _CHANGES:
-            self._file(Kind.WRITTEN, arguments[_CHANGES[event]])
-        elif event == "sqlite3.connect":
-            address = os.fsdecode(arguments[0])
-            file = unquote(urlsplit(address).path) if address.startswith("file:") else address
-            self._file(Kind.FILE, file)
-            self._file(Kind.WRITTEN, file)
-        else:
-            flags = arguments[2] if event == "open" else 0
-            if flags & (_ONLY_WRITING | os.O_RDWR):
-                self._file(Kind.WRITTEN, arguments[0])
-            if not flags & _ONLY_WRITING:
-                self._file(Kind.FILE, arguments[0])
-
-    def _file(self, kind: Kind, file: Any) -> None:
-        if not isinstance(file, str | bytes | os.PathLike):
-            return  # the number of a file that is already open
-        # With any `..` left in: after a link, it does not lead back to where the path came from.
-        path = os.path.join(os.getcwd(), os.fsdecode(file))
-        if (os.path.normpath(path) + os.sep).startswith(self._ignored) or "\0" in path:
-            return
-        if ".pyc" in (name := os.path.basename(path)) and "." in name.partition(".")[2]:
-            if kind is Kind.WRITTEN:
-                return
-            # With cached bytecode, an import does not open the source.
-            folder = os.path.dirname(path).removeprefix(sys.pycache_prefix or "")
-            path = os.path.join(folder.removesuffix("__pycache__"), name.partition(".")[0] + ".py")
-        # pytest imports a conftest's plugins itself, so code counts whoever asks for it.
-        is_code = kind is Kind.FILE and path.endswith(".py")
-        if (kind, path) not in self._known and (is_code or self._by_course(True)):
-            self._log(kind, path)
-
-    def _by_course(self, through_packages: bool = False) -> bool:
-        """Whether the call comes from the course's code, and not from the engine or a package."""
-        frame: FrameType | None = sys._getframe(1)
-        while frame:
-            file = frame.f_code.co_filename
-            if file == __file__ or file.startswith("<"):
-                pass
-            elif file.startswith(f"{ENGINE}{os.sep}"):
-                return False
-            elif not file.startswith(self._libraries):
-                return True
-            elif file.startswith(self._packages) and not through_packages:
-                return False
-            frame = frame.f_back
-        return True  # the engine starts no threads, so this one is the course's
-
-    def _log(self, kind: Kind, name: str) -> None:
-        if (kind, name) not in self._known:
-            self._known.add((kind, name))
-            # Working out the state opens the file, which is now known and so is not logged again.
-            state = _state(kind, name, self._environment)
-            self._write(msgspec.json.encode((kind, os.fsencode(name), state)) + b"\n")

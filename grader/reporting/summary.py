@@ -123,7 +123,7 @@ def summarise_undo(changes: Sequence[Change], notices: Sequence[Notice], kept_in
         out.print(clip(_moves(change), 700), soft_wrap=True)
     _print_notices(out, notices)
     out.print(
-        f"Put back {len(changes)} mark{'' if len(changes) == 1 else 's'}. What they replace is in "
+        f"Put back {len(changes)} mark{'' if len(changes) == 1 else 's'}. What was there is in "
         f"{kept_in}.\nOverrides and added files are kept. Take back the change itself too, or "
         "the next run makes it again.",
         soft_wrap=True,

@@ -3,6 +3,7 @@
 The numbers are a course's, a section's or a date, so the names alone say whose each file is.
 """
 
+import re
 from collections import Counter, defaultdict
 
 from grader.course.assignment import Assignment
@@ -17,6 +18,7 @@ SYSTEM = plain.SYSTEM
 
 # A group's members share a file's id in Canvas too, but it is longer than a year or a course.
 _SHORT = 4
+_YEAR = re.compile(r"20[2-9]\d")
 
 
 def recognises(folder: Entry, assignment: Assignment) -> bool:
@@ -37,7 +39,9 @@ def recognises(folder: Entry, assignment: Assignment) -> bool:
             same_user.add(person)
         if len(by_file[uploads[0].file_id]) > 1:
             same_file.add(person)
-    return bool(same_user) and 2 * len(same_user | same_file) > len(everyone)
+    # In `<name>_<student number>_2027_<file name>` only the year is shared.
+    has_year = any(_YEAR.fullmatch(id_) and len(names) > 1 for id_, names in by_file.items())
+    return (bool(same_user) or has_year) and 2 * len(same_user | same_file) > len(everyone)
 
 
 def read(folder: Entry, reading: Reading) -> None:
