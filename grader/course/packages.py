@@ -69,7 +69,8 @@ def check_failed_import(config: Config, files: Mapping[str, bytes]) -> None:
     libraries = imported - {"numpy", *sys.stdlib_module_names}
     # All that it imports is here, so a library wanted the package, as pandas may want SciPy.
     # NumPy and Python itself want none: with those alone, it is a slip like `import numpy.inv`.
-    if libraries and all(name in sys.modules or find_spec(name) for name in imported):
+    by_name = any(b"__import__" in each or b"import_module" in each for each in sources)
+    if (libraries or by_name) and all(name in sys.modules or find_spec(name) for name in imported):
         raise PackagesAbsent(absent.values())
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 
 Words = tuple[str, ...]
@@ -15,6 +16,7 @@ _GROUP_NAME = re.compile(rf"\b(?:{_GROUP_WORD})|(?:{_GROUP_WORD})(?:[0-9]|\b)")
 _ACCENT = re.compile(r"[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0670]")
 
 
+@lru_cache(maxsize=1 << 14)
 def words(name: str) -> Words:
     """A name's words, without letter case, punctuation or accents."""
     return _spelt(_ACCENT.sub("", unicodedata.normalize("NFKD", name)))
