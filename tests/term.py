@@ -34,8 +34,11 @@ OVERRIDES = "student,question,mark,submitted,upload,reason\n"
 KILLED = """
 import itertools, os, sys
 from grader.cli import main
-calls, last, move = itertools.count(), int(sys.argv.pop(1)), os.replace
-os.replace = lambda *paths: os.kill(os.getpid(), 9) if next(calls) == last else move(*paths)
+moves, last = itertools.count(), int(sys.argv.pop(1))
+def hear(event, arguments):
+    if event == "os.rename" and "marks/" in str(arguments[1]) and next(moves) == last:
+        os.kill(os.getpid(), 9)
+sys.addaudithook(hear)
 main()
 """
 

@@ -93,6 +93,7 @@ def test_a_guarded_function_is_the_same_to_a_library(library):
 def test_a_guards_lines_are_not_counted():
     names, counts = {"__name__": "student", "np": np}, []
     exec("def r(x): return np.corrcoef(x, x)", names)
+    names["r"]([1.0, 2.0, 4.0])  # a first call also runs the lines that fill Python's caches
     for rules in ((), ("numpy.cov", "numpy.dot")):
         with closing(InProcess(names, rules=rules)) as backend:
             line = Line(Student(), backend, Budget(60), rules)

@@ -47,8 +47,9 @@ def test_every_pin_has_a_wheel(tmp_path):
     """Of the Pythons that share their pins, the oldest and the newest stand for those between."""
     files = (REPO / "grader/publishing/gradescope_files").glob("*.txt")
     pins = parse(b"".join(path.read_bytes() for path in files))
-    command = [sys.executable, "-m", "pip", "install", "--dry-run", "--ignore-installed"]
-    command += ["--no-deps", "--only-binary=:all:", f"--target={tmp_path}"]
+    # Not `install --dry-run`, which holds a package to the Python that pip itself runs on.
+    command = [sys.executable, "-m", "pip", "download", f"--dest={tmp_path}"]
+    command += ["--no-deps", "--only-binary=:all:"]
     command += [f"--platform={name}" for name in PLATFORMS]
     for shared, group in groupby(PYTHONS, lambda python: on(python, pins)):
         pythons = list(group)

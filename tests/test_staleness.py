@@ -150,6 +150,15 @@ with mock.patch("builtins.open", mock.mock_open(read_data="3")) as opened:
     assert "Graded 2 of 2" in term.grade()
 
 
+def test_a_fresh_run_that_is_killed_leaves_no_earlier_result_in_the_cache(term):
+    # Read past Python's own `os.environ`, as compiled code would, so that the grader cannot see it.
+    unseen = "import ctypes, os\nif ctypes.CDLL(None).getenv(b'UNSEEN'): os.kill(os.getpid(), 9)"
+    term.suite(top=unseen)
+    term.grade()
+    term.grade("--fresh", env={"UNSEEN": "1"}, status=-9)
+    assert "2 to grade" in term.grade()
+
+
 def test_a_suite_with_temporary_files_is_not_graded_again(term):
     top = "@pytest.fixture(autouse=True)\ndef scratch(tmp_path):\n"
     term.suite(top=top + "    (tmp_path / 'a').write_text('a')\n    (tmp_path / 'a').read_text()")

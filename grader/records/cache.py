@@ -33,6 +33,9 @@ class Cache(Database):
         row = _key(result.student, result.basis), msgspec.json.encode(result), code
         self._run("INSERT OR REPLACE INTO raw VALUES (?, ?, ?)", row)
 
+    def clear(self) -> None:
+        self._run("DELETE FROM raw")
+
 
 def _key(student: str, basis: Basis) -> str:
     return f"{basis.submission} {basis.suite} {basis.engine}{basis.packages} {student}"

@@ -119,7 +119,8 @@ class OutputFolder:
                 is_kept = self._has_changed or not is_ours
             else:
                 # Yesterday's gradebook.csv must not be taken for today's.
-                plan.removed += [name] if is_ours else []
+                if is_ours:
+                    plan.removed.append(name)
                 is_kept = self._has_changed or name != "changes.csv"
             if is_kept:
                 plan.set_aside.add(name)
@@ -127,9 +128,7 @@ class OutputFolder:
             plan.set_aside.add(CLASS_LIST)
         contents = {name: as_bytes(content) for name, content in files.items()}
         self.store.decisions.note("checksums", ours | set(map(zlib.crc32, contents.values())))
-        for name, content in {
-            **contents,
-            CLASS_LIST: self.store.uploads.encode(class_list),
-        }.items():
+        for name, content in contents.items():
             self.update.write(name, content)
+        self.update.write(CLASS_LIST, self.store.uploads.encode(class_list))
         self.update.commit()

@@ -186,7 +186,8 @@ class Roll:
             path.relative_to(self.store.path).as_posix()
             for path in sorted(self.store.path.glob("added/*"))
             if path.name not in listed and not path.name.startswith(".")
-            if path.is_file() or any(each.name[:9] != "replaced-" for each in path.iterdir())
+            if path.is_file()
+            or any(not each.name.startswith("replaced-") for each in path.iterdir())
         ]
         for heading, items, needs_action in (
             ("Graded from a file that was added by hand (delete it to go back)", used, False),

@@ -55,11 +55,13 @@ class ClassRun:
         self._bases = {s: Basis(self._fingerprint(s), *shared) for s in self._submissions}
         unkept = self._without_files(fresh)
         self._bases |= unkept
+        if fresh:
+            # Otherwise a run that is stopped would leave new results among the doubted ones.
+            self.cache.clear()
         self.pending = [
             submission
             for student, submission in self._submissions.items()
-            if student not in unkept
-            and (fresh or not self.cache.has(student, self._bases[student]))
+            if not self.cache.has(student, self._bases[student])
         ]
 
     def _fingerprint(self, student: str) -> str:
@@ -111,9 +113,7 @@ class ClassRun:
                     f"{clip(str(fault), 1500)} The earlier marks and reports are as they were."
                 ) from None
             self.fault = fault
-            for student in (
-                each.student for each in self.pending if each.student not in self.lines
-            ):
+            for student in {each.student for each in self.pending} - self.lines.keys():
                 result = unmarked(self.assignment, student, Status.GRADER_ERROR, str(fault))
                 self._publish(replace(result, basis=self._bases[student]), b"")
         else:
