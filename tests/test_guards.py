@@ -1,6 +1,7 @@
 """A guard changes nothing that honest code can see, and leaves nothing behind."""
 
 import asyncio
+import gc
 import importlib
 import inspect
 import pickle
@@ -90,10 +91,12 @@ def test_a_guarded_function_is_the_same_to_a_library(library):
         watch.active = ()
 
 
-def test_a_guards_lines_are_not_counted():
+def test_a_guards_lines_are_not_counted(request):
     names, counts = {"__name__": "student", "np": np}, []
     exec("def r(x): return np.corrcoef(x, x)", names)
-    names["r"]([1.0, 2.0, 4.0])  # a first call also runs the lines that fill Python's caches
+    # Once Hypothesis has run in this process, each collection runs lines of its own.
+    gc.disable()
+    request.addfinalizer(gc.enable)
     for rules in ((), ("numpy.cov", "numpy.dot")):
         with closing(InProcess(names, rules=rules)) as backend:
             line = Line(Student(), backend, Budget(60), rules)
