@@ -33,7 +33,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._in_words():
-            self._db = sqlite3.connect(path, self.PATIENCE_SECONDS, isolation_level=None)
+            self._db = sqlite3.connect(path, timeout=self.PATIENCE_SECONDS, isolation_level=None)
             self._db.executescript(self.SET_UP)
 
     def close(self) -> None:
