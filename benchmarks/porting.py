@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks import BenchmarkError
 from grader.course.assignment import Assignment
-from grader.judging import compare, values
-from grader.judging.suite import Case, Suite, with_suite
+from grader.judge import compare, show
+from grader.judge.suite import Case, Suite, open_suite
 from grader.text import clip
 
 IMPORTS = "from numpy.random import default_rng\nfrom ported import hidden, public, reference\n"
@@ -33,14 +33,12 @@ class PortedCase:
 
 
 def port_cases(assignment: Assignment) -> list[PortedCase]:
-    def port_all(suite: Suite) -> list[PortedCase]:
+    with open_suite(assignment) as suite:
         return [
             _port(suite, case, number)
             for question in assignment.config.questions
             for number, case in enumerate(suite.public[question] + suite.hidden[question])
         ]
-
-    return with_suite(assignment, port_all)
 
 
 def _port(suite: Suite, case: Case, number: int) -> PortedCase:
@@ -70,7 +68,7 @@ def write_package(assignment: Assignment, folder: Path) -> None:
         "hidden": _without_pytest(suite_source(assignment.staff_file("test_hidden.py"))),
         "reference": assignment.reference.read_text(),
         "compare": _borrowed(compare),
-        "values": _borrowed(values),
+        "show": _borrowed(show),
         "text": _borrowed(inspect.getmodule(clip)),
     }
     (folder / "ported").mkdir(parents=True)

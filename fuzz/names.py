@@ -7,10 +7,11 @@ from pathlib import Path
 
 from fuzz.common import assignment, stretched
 from grader.errors import InputError
-from grader.finding.download import _READERS
-from grader.finding.entries import Entry, Unreadable
-from grader.finding.lms import gradescope_metadata, plain
-from grader.finding.lms.reading import Reading
+from grader.lms.download import _READERS
+from grader.lms.entries import Entry, Unreadable
+from grader.lms.reading import Reading
+from grader.lms.systems import folder as plain
+from grader.lms.systems import gradescope as gradescope_metadata
 
 _CONTENT = b"\n\n"
 _ROSTER = frozenset({"1234", "#ann", "Participant 51007"})

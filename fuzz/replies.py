@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from fuzz.common import stretched
-from grader.confining.session import Budget, Stopped
-from grader.judging.compare import as_array, as_choice, assert_close, is_close
-from grader.judging.student import Line, Student
-from grader.judging.values import show
+from grader.judge.calls import QuestionCaller
+from grader.judge.compare import as_array, as_choice, assert_close, is_close
+from grader.judge.proxy import Student
+from grader.judge.show import show
+from grader.processes.session import Budget, Stopped, checked
 from grader.sandbox import wire
+from grader.sandbox.protocol import Reply
 
 EXPECTED: list[Any] = [
     1.5,
@@ -106,13 +108,13 @@ def run(data: bytes) -> None:
 def receive(data: bytes) -> Any:
     """The value in a reply, by the judge's own path, with a stand-in for the sandbox."""
 
-    def request(key: str, sent: bytes, line: Line) -> Any:
-        if not isinstance(message := wire.decode(data, line.resolve), dict):
+    def request(key: str, sent: bytes, caller: QuestionCaller) -> Reply:
+        if not isinstance(message := wire.decode(data, caller.resolve), dict):
             raise wire.Malformed("a session lets only a dict through")
-        return message
+        return checked(message, Reply)
 
-    backend: Any = SimpleNamespace(begin=lambda _: None, request=request, close=lambda: None)
-    return Line(Student(), backend, Budget(1))._request("", b"").value
+    backend: Any = SimpleNamespace(begin=lambda _: None)
+    return request("", b"", QuestionCaller(Student(), backend, Budget(1))).value
 
 
 def judge(data: bytes) -> None:

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from fuzz.common import assignment, stretched
 from grader.errors import NeedsAttention
-from grader.finding.choosing import choose
-from grader.finding.notebooks import Notebook, read_notebook
-from grader.sandbox.source import Source
+from grader.sandbox.load.source import Source
+from grader.submissions.choose import choose
+from grader.submissions.notebook import Notebook, read_notebook
 from grader.text import to_text
 
 _NAMES = ("linear_regression.py", "helper.py", "old/linear_regression (1).ipynb")

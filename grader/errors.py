@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+
+from grader.causes import Problem
 
 
 class InputError(Exception):
@@ -15,6 +18,10 @@ class GraderFault(Exception):
 class NeedsAttention(Exception):
     """A person has to look at this submission before it can be marked."""
 
+    def __init__(self, code: Problem | None, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
 
 def nearest(name: str, known: Iterable[str]) -> str:
     """The fix for a mistyped name: the closest known one, or else all of them."""
@@ -22,3 +29,12 @@ def nearest(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name.lower(), known, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {', '.join(known)}." if known else "There are none."
+
+
+def locate(error: BaseException, folder: Path) -> str:
+    """An error in the course's own code, with its last line there."""
+    from traceback import extract_tb
+
+    frames = [f for f in extract_tb(error.__traceback__) if f.filename.startswith(str(folder))]
+    where = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: " if frames else ""
+    return f"{where}{type(error).__name__}: {error}"

@@ -1,8 +1,11 @@
 """The one immutable result of grading. Every report only formats it."""
 
+from collections.abc import Iterable, Sequence
 from enum import Enum
 
 from msgspec import Struct
+
+from grader.causes import Cause, Problem
 
 FORMAT = 1
 
@@ -13,46 +16,6 @@ class Status(str, Enum):
     GRADER_ERROR = "grader_error"
 
 
-class Cause(str, Enum):
-    """Why a case failed."""
-
-    WRONG_ANSWER = "wrong_answer"
-    NO_RETURN = "no_return"
-    CHANGED_ARGUMENT = "changed_argument"
-    RAISED = "raised"
-    NOT_WRITTEN = "not_written"
-    NOT_FOUND = "not_found"
-    SYNTAX_ERROR = "syntax_error"
-    MISSING_PACKAGE = "missing_package"
-    EXITED = "exited"
-    ASKED_FOR_INPUT = "asked_for_input"
-    ENDLESS_RECURSION = "endless_recursion"
-    SKIPPED = "skipped"
-    FORBIDDEN_CALL = "forbidden_call"
-    TIME_LIMIT = "time_limit"
-    MEMORY_LIMIT = "memory_limit"
-    SCRATCH_LIMIT = "scratch_limit"
-    THREAD_LIMIT = "thread_limit"
-    CRASHED = "crashed"
-    BAD_REPLY = "bad_reply"
-
-    @property
-    def loses_question(self) -> bool:
-        """Whether one such case costs the whole question, and not only its own share."""
-        return self in _FATAL
-
-
-_FATAL = {
-    Cause.FORBIDDEN_CALL,
-    Cause.TIME_LIMIT,
-    Cause.MEMORY_LIMIT,
-    Cause.SCRATCH_LIMIT,
-    Cause.THREAD_LIMIT,
-    Cause.CRASHED,
-    Cause.BAD_REPLY,
-}
-
-
 class Failure(Struct, frozen=True):
     case: str
     cause: Cause
@@ -61,6 +24,11 @@ class Failure(Struct, frozen=True):
     expected: str = ""
     got: str = ""
     traceback: tuple[str, ...] = ()
+
+
+def telling_failure(failures: Sequence[Failure]) -> Failure:
+    """The failure to show of several: one that lost the whole question, or else the first."""
+    return next((each for each in failures if each.cause.loses_question), failures[0])
 
 
 class Checks(Struct, frozen=True):
@@ -74,6 +42,10 @@ class Checks(Struct, frozen=True):
     observation: str = ""
     output: str = ""
     fix_first: tuple[str, ...] = ()
+
+    @property
+    def causes(self) -> set[Cause]:
+        return {failure.cause for failure in self.failures}
 
 
 class QuestionResult(Struct, frozen=True):
@@ -110,6 +82,11 @@ class Override(Struct, frozen=True, omit_defaults=True):
     upload: str = ""
 
 
+def chosen_file(overrides: Iterable[Override]) -> str:
+    """The file that the staff said to grade, if one student's overrides name any."""
+    return next((each.file for each in overrides if each.file), "")
+
+
 class Basis(Struct, frozen=True):
     """Fingerprints of all that a raw mark depends on. While they hold, so does the mark."""
 
@@ -135,6 +112,7 @@ class Result(Struct, frozen=True, kw_only=True):
     upload: str = ""
     notes: tuple[str, ...] = ()
     problem: str = ""
+    problem_code: Problem | None = None
     confinement: str = ""
     name: str = ""
     flags: tuple[str, ...] = ()

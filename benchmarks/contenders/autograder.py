@@ -6,7 +6,7 @@ from benchmarks.contenders.base import Batch, Contender, Marks, scores_of
 from benchmarks.contenders.ours import staff_command
 from benchmarks.processes import Command
 from grader.errors import GraderFault
-from grader.publishing.rehearsal import lay_out, run_scripts
+from grader.gradescope.rehearsal import lay_out, run_scripts
 
 
 class Autograder(Contender):

@@ -6,21 +6,20 @@ from collections.abc import Sequence
 
 import msgspec
 
-from grader.checking.recorded import load_recorded
-from grader.confining.process import Launcher
-from grader.confining.session import Session
 from grader.course.assignment import Assignment
-from grader.finding.submission import Work
-from grader.judging.judge import Judge
-from grader.judging.student import Backend
-from grader.judging.suite import Suite, with_suite
+from grader.course.imports import imported_packages
+from grader.diagnose.diagnosis import Diagnosis
+from grader.diagnose.recorded import load_recorded
+from grader.judge.calls import Backend
+from grader.judge.judge import Judge
+from grader.judge.suite import open_suite
+from grader.marks.doubts import notes_for
+from grader.processes.launcher import Launcher
+from grader.processes.session import SandboxSession
 from grader.results import Checks
-from grader.scoring.doubts import notes_for
+from grader.submissions.model import Work
 from grader.text import clip
 
-_IMPORTS = re.compile(
-    r"^[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+?) *(?:[#;].*)?$)", re.MULTILINE
-)
 _WRITTEN = re.compile(r"(?m)^%%(?:write)?file +(?:-a +)?(\w+)")
 # A notebook's own tools, which grading has no use for.
 _NOTEBOOK_TOOLS = {"otter", "grader", "IPython", "google"}
@@ -39,17 +38,18 @@ def run_checks(assignment: Assignment, backend: Backend, names: Sequence[str]) -
     config = assignment.config
     needed = {*names, *(used for name in names for used in config.dependencies(name))}
 
-    def work(suite: Suite) -> dict[str, Checks]:
-        backend.open()
-        judge = Judge(suite, load_recorded(assignment), backend)
-        return judge.check([name for name in config.marking_order() if name in needed])
-
-    checked = with_suite(assignment, work)
-    return {name: checked[name] for name in names}
+    with open_suite(assignment) as suite:
+        backend.load()
+        judge = Judge(suite, backend)
+        diagnosis = Diagnosis(judge, load_recorded(assignment))
+        for name in config.marking_order():
+            if name in needed:
+                diagnosis.add_public(judge.run_public(name))
+    return {name: diagnosis.findings[name].public for name in names}
 
 
 def check(assignment: Assignment, work: Work, launcher: Launcher, names: Sequence[str]) -> Report:
-    session = Session(launcher, assignment, work)
+    session = SandboxSession(launcher, assignment, work)
     try:
         questions = run_checks(assignment, session, names)
     finally:
@@ -57,7 +57,7 @@ def check(assignment: Assignment, work: Work, launcher: Launcher, names: Sequenc
     missing = _missing_packages(assignment, work)
     notes = [*notes_for(session, questions), *map(package_warning, missing)]
     output = clip(session.loading_output, 2000)
-    return Report(clip(work.path), questions, notes, output, missing)
+    return Report(clip(work.entry_point), questions, notes, output, missing)
 
 
 def package_warning(name: str) -> str:
@@ -80,13 +80,12 @@ def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
         *_NOTEBOOK_TOOLS,
         assignment.name,
     }
-    unread = {name for name in work.files if name.endswith(".py")} - {work.path}
+    unread = {name for name in work.files if name.endswith(".py")} - {work.entry_point}
     seen: dict[str, None] = {}
     waiting = [work.code]
     while waiting:
         code = waiting.pop().decode(errors="replace")
-        for first, several in _IMPORTS.findall(code):
-            seen |= dict.fromkeys(re.findall(r"(?:^|,) *(\w+)", first or several))
+        seen |= dict.fromkeys(imported_packages(code))
         # A helper may be in a package or a zip, and %run gives its file's name.
         for name in sorted(unread):
             parts = name.removesuffix(".py").split("/")

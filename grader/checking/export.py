@@ -14,16 +14,18 @@ from typing import Any
 
 import msgspec
 
-from grader.checking.cell_output import CellOutput, Tone
+from grader.causes import Cause
+from grader.checking.cell_output import CellOutput
 from grader.checking.check import Report, package_warning
-from grader.checking.folder import open_handout
+from grader.checking.handout_folder import open_handout
 from grader.checking.own_files import Used, own_files
 from grader.checking.saving import Saved, this_notebook
 from grader.errors import GraderFault, InputError
 from grader.files import write_atomically
-from grader.finding.lms.otter import MARKER
-from grader.reporting.view import HIDDEN_CHECKS_DECIDE, explain_public
-from grader.results import Cause, Checks
+from grader.lms.systems.otter import MARKER
+from grader.reports.html_parts import Tone
+from grader.reports.student_view import HIDDEN_CHECKS_DECIDE, explain_public
+from grader.results import Checks
 from grader.text import clip
 
 _MOST_LISTED = 8

@@ -13,17 +13,17 @@ from typing import Any
 import numpy as np
 from otter.test_files import ExceptionTestFile
 
+from grader.causes import Cause
 from grader.checking.check import run_checks
-from grader.checking.folder import open_handout
+from grader.checking.handout_folder import open_handout
 from grader.checking.notebook_cells import imported_helpers
-from grader.checking.otter_feedback import Feedback
 from grader.course.assignment import Assignment
 from grader.errors import GraderFault, InputError
-from grader.judging.inprocess import InProcess
-from grader.reporting.view import Explanation, explain_public
-from grader.results import Cause
-from grader.sandbox.loader import Loader
-from grader.sandbox.source import Source
+from grader.judge.in_process import InProcess
+from grader.publishing.otter_feedback import Feedback
+from grader.reports.student_view import Explanation, explain_public
+from grader.sandbox.load.loader import Loader
+from grader.sandbox.load.source import Source
 from grader.text import to_text
 
 _RUN_IT = "Run the cell that defines it, then this check again."
@@ -59,12 +59,12 @@ def _otters_result() -> ExceptionTestFile | None:
 
 
 def _explain(assignment: Assignment, question: str, names: dict[str, Any]) -> Explanation:
-    asked, rules = assignment.config.select((question,)), assignment.config.all_rules
+    asked = assignment.config.select((question,))
     suite, manifest = assignment.public_suite, assignment.manifest
     if manifest and suite.name in manifest.public and not suite.is_file():
         raise InputError(f"{suite} is missing. Copy it from a fresh handout.")
     loader = _loader(assignment.public, names)
-    backend = InProcess(names, assignment.graded_names, rules, loader)
+    backend = InProcess(names, assignment.graded_names, loader)
     with _kernel_as_found(), closing(backend):
         checks = run_checks(assignment, backend, asked)[question]
     said = explain_public(question, checks)

@@ -15,7 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.assignment import SUPPORT, Assignment
-from grader.finding.unpacking import is_litter
+from grader.course.imports import imported_words
+from grader.submissions.definitions import without_docstrings
+from grader.submissions.unpack import is_litter
 from grader.text import to_text
 
 _SMALL_MB = 5
@@ -23,8 +25,7 @@ _SMALL_MB = 5
 _NAMING = re.compile(
     r"""\#.* | (?s:\"\"\".*?\"\"\" | '''.*?''')
     | (?P<quote>["']) (?P<string>.*?) (?P=quote)
-    | %run\b (?P<run>.*)
-    | \b(?:from|import)\b (?P<imported>(?:[\w., \t] | \\\n)* (?:\([^)]*\))?)""",
+    | %run\b (?P<run>.*)""",
     re.VERBOSE,
 )
 
@@ -67,8 +68,8 @@ class _Mentions:
     quoted: set[str] = field(default_factory=set)
 
     def add(self, code: str) -> None:
+        self.imported |= imported_words(without_docstrings(code))
         for found in _NAMING.finditer(code):
-            self.imported.update(re.findall(r"\w+", found["imported"] or ""))
             self.quoted.update(re.split(r"[/\\]", found["string"] or ""))
             for words in re.findall(r"""["'](.*?)["']|(\S+)""", found["run"] or ""):
                 self.run.update(re.split(r"[/\\]", "".join(words)))

@@ -5,7 +5,7 @@ pytest loads it in every project that shares this environment, so it waits for a
 
 import pytest
 
-pytest_plugins = ["grader.judging.plugin"]
+pytest_plugins = ["grader.judge.fixtures"]
 
 
 @pytest.hookimpl(trylast=True)

@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.checking.cell_output import CellOutput, Tone
+from grader.checking.cell_output import CellOutput
 from grader.errors import InputError
-from grader.finding.unpacking import is_litter
-from grader.sandbox.notebook_file import Cell, read_cells
+from grader.reports.html_parts import Tone
+from grader.sandbox.load.ipynb import Cell, read_cells
+from grader.submissions.unpack import is_litter
 from grader.text import to_text
 
 _PAUSE = 0.2

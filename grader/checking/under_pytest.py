@@ -17,20 +17,21 @@ import pytest
 from msgspec.structs import replace
 
 from grader.checking.check import Report
-from grader.checking.folder import find_work, open_handout
-from grader.confining.session import Budget
+from grader.checking.handout_folder import find_work, open_handout
 from grader.course.assignment import Assignment, load_assignment
 from grader.errors import GraderFault, InputError
-from grader.judging import plugin
-from grader.judging.cases import describe, outcome_of
-from grader.judging.inprocess import InProcess
-from grader.judging.student import Line, Student
-from grader.judging.suite import Suite, case_id, question_of
-from grader.reporting.plain import details
-from grader.reporting.view import HIDDEN_CHECKS_DECIDE, explain_public
+from grader.judge import fixtures
+from grader.judge.calls import QuestionCaller
+from grader.judge.cases import outcome_of
+from grader.judge.failures import describe
+from grader.judge.in_process import InProcess
+from grader.judge.proxy import Student
+from grader.judge.suite import Suite, case_id, question_of
+from grader.processes.session import Budget
+from grader.reports.student_view import HIDDEN_CHECKS_DECIDE, details, explain_public
 from grader.results import Checks
-from grader.sandbox.loader import Loader
-from grader.sandbox.source import Source
+from grader.sandbox.load.loader import Loader
+from grader.sandbox.load.source import Source
 
 
 class _Place:
@@ -46,7 +47,7 @@ class _Place:
         self.backend = self._load()
 
     def _load(self) -> InProcess:
-        assignment, config = self.assignment, self.assignment.config
+        assignment = self.assignment
         if assignment.private:
             sys.path.insert(0, str(assignment.private))
             return InProcess(vars(self.suite.reference), assignment.graded_names, quiet=False)
@@ -55,10 +56,10 @@ class _Place:
         loader = Loader(str(assignment.public), assignment.graded_names, assignment.constants)
         source = Source(work.label, work.code.decode(), work.cells, work.supplied)
         with _apart_from_pytest(assignment.public, work.label):
-            names = loader.load(assignment.name, str(assignment.public / work.path), source)
+            names = loader.load(assignment.name, str(assignment.public / work.entry_point), source)
             if Path.cwd().is_relative_to(assignment.public):
                 self.working = Path.cwd()
-        return InProcess(names, assignment.graded_names, config.all_rules, loader, quiet=False)
+        return InProcess(names, assignment.graded_names, loader, quiet=False)
 
     @cached_property
     def checked(self) -> dict[str, Checks]:
@@ -85,8 +86,8 @@ class UnderPytest:
     def __init__(self, config: pytest.Config) -> None:
         self.student = Student()
         self._places: dict[Path, _Place] = {}
-        self._line: Line | None = None
-        config.stash[plugin.BENCH] = self
+        self._caller: QuestionCaller | None = None
+        config.stash[fixtures.BENCH] = self
 
     @property
     def reference(self) -> Any:
@@ -97,7 +98,7 @@ class UnderPytest:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        self._line, self._words = None, ""
+        self._caller, self._words = None, ""
         if not item.get_closest_marker("question"):
             return
         folder = item.path.parent
@@ -112,12 +113,14 @@ class UnderPytest:
         may_change = config.questions[self._question].may_change_arguments
         rules = config.rules(self._question)
         # An hour, since the student may be sitting at a breakpoint.
-        self._line = Line(self.student, self._place.backend, Budget(3600), rules, None, may_change)
-        self._line.start_case(case_id(item))
+        self._caller = QuestionCaller(
+            self.student, self._place.backend, Budget(3600), rules, None, may_change
+        )
+        self._caller.start_case(case_id(item))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        if self._line is None:
+        if self._caller is None:
             return (yield)
         raised, before = None, os.getcwd()
         os.chdir(self._place.working)
@@ -132,7 +135,7 @@ class UnderPytest:
         # unittest catches what its cases raise, and pytest keeps that on the item.
         if caught := getattr(item, "_excinfo", None):
             raised = caught[0].value
-        outcome = outcome_of(case_id(item), self._line, raised)
+        outcome = outcome_of(case_id(item), self._caller, raised)
         if outcome.cause is None:
             return None
         failure = describe(outcome, self._place.assignment, 40)
@@ -140,7 +143,7 @@ class UnderPytest:
         said = explain_public(self._question, replace(checks, failures=(failure,)))
         self._words = details(said)
         # With the student's own exception, `--pdb` opens at their line.
-        theirs = self._place.backend.servant.last_error if failure.traceback else None
+        theirs = self._place.backend.handler.last_error if failure.traceback else None
         raise theirs if isinstance(theirs, Exception) else AssertionError(self._words)
 
     @pytest.hookimpl(wrapper=True)

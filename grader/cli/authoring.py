@@ -8,7 +8,7 @@ import click
 from grader.cli import options
 
 if TYPE_CHECKING:
-    from grader.verifying.verify import Verdict
+    from grader.verify.verify import Verdict
 
 _MOST_PROBLEMS = 25
 
@@ -18,7 +18,7 @@ _MOST_PROBLEMS = 25
 def list_(course: Path) -> None:
     """Show the assignments, their questions and their points."""
     from grader.course.assignment import assignment_names, load_assignment
-    from grader.reporting.summary import list_assignment
+    from grader.reports.terminal import list_assignment
 
     for name in assignment_names(course):
         list_assignment(load_assignment(course, name))
@@ -58,11 +58,11 @@ def new(name: str, original: str | None, course: Path) -> None:
 @options.jobs
 def verify(name: str | None, seeds: int, course: Path, jobs: int | None) -> None:
     """Prove that an assignment's suites are right and fair (all of them, with no NAME)."""
-    from grader.confining.routes import route_for_own_code
+    from grader.confinement.routes import route_for_own_code
     from grader.course.assignment import assignment_names, load_assignment
     from grader.course.packages import blaming_absent_packages
     from grader.errors import GraderFault, InputError
-    from grader.running.machine import Machine, default_jobs
+    from grader.processes.pool import SandboxPool, default_jobs
 
     names = [name] if name else assignment_names(course)
     if not names:
@@ -71,14 +71,14 @@ def verify(name: str | None, seeds: int, course: Path, jobs: int | None) -> None
     failed = False
     for assignment in [load_assignment(course, each) for each in names]:
         click.secho(assignment.name, bold=True)
-        with Machine(route, assignment.config, jobs or default_jobs()) as machine:
+        with SandboxPool(route, assignment.config, jobs or default_jobs()) as pool:
             from grader.publishing.handout import check_handout
-            from grader.verifying import verify as verifying
+            from grader.verify import verify as verifying
 
-            verdicts, claim = verifying.verify(assignment, machine, seeds), "A handout can be made"
+            verdicts, claim = verifying.verify(assignment, pool, seeds), "A handout can be made"
             try:
                 with blaming_absent_packages(assignment):
-                    check_handout(assignment, machine)
+                    check_handout(assignment, pool)
                 verdicts.append(verifying.Verdict(claim))
             except (InputError, GraderFault) as error:
                 verdicts.append(verifying.verdict_on(claim, error))

@@ -22,10 +22,10 @@ def check(file: Path | None, questions: tuple[str, ...], as_json: bool) -> None:
     """Run the public checks on your script or notebook, in the handout's folder."""
     import os
 
-    from grader.checking.folder import find_work, open_handout
-    from grader.confining.plain import PlainLauncher
-    from grader.confining.process import ONE_THREAD
+    from grader.checking.handout_folder import find_work, open_handout
     from grader.errors import InputError, NeedsAttention
+    from grader.processes.launcher import ONE_THREAD
+    from grader.processes.plain_child import PlainLauncher
 
     assignment = open_handout(Path(), *([file, file.parent] if file else []))
     names = assignment.config.select(questions)
@@ -53,8 +53,7 @@ def check(file: Path | None, questions: tuple[str, ...], as_json: bool) -> None:
 
 
 def _show(report: "Report") -> None:
-    from grader.reporting.plain import details, printed
-    from grader.reporting.view import HIDDEN_CHECKS_DECIDE, explain_public
+    from grader.reports.student_view import HIDDEN_CHECKS_DECIDE, details, explain_public, printed
 
     width = max(40, min(shutil.get_terminal_size().columns, 100) - 4)
     tick, cross = ("✓", "✗") if "utf" in (sys.stdout.encoding or "").lower() else ("ok  ", "FAIL")

@@ -1,5 +1,6 @@
 """Commands for whoever grades the class."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -68,18 +69,14 @@ _WRITTEN = {
 @options.unconfined
 def grade(name: str, course: Path, jobs: int | None, unconfined: bool, **asked: Any) -> None:
     """Grade PATH: an LMS download, a folder of files or of students' folders, or one file."""
-    import tempfile
-
-    from grader.cli.progress import progress
-    from grader.confining.routes import route_hiding
+    from grader.confinement.routes import route_hiding
     from grader.course.assignment import load_assignment
-    from grader.course.privacy import refuse_if_public, refuse_private_data
-    from grader.records.store import open_store
-    from grader.reporting.summary import summarise
+    from grader.grade.whole_class import Interrupted, grade_class
+    from grader.intake.take_in import Job
+    from grader.privacy.checks import refuse_if_public, refuse_private_data
+    from grader.processes.pool import default_jobs
+    from grader.reports.terminal import summarise
     from grader.results import Status
-    from grader.running.intake import Job, take_in
-    from grader.running.machine import default_jobs
-    from grader.running.whole_class import ClassRun
 
     assignment, job = load_assignment(course, name), Job(**asked)
     # The template is public anyway, and grading it is a fair first try.
@@ -87,33 +84,19 @@ def grade(name: str, course: Path, jobs: int | None, unconfined: bool, **asked: 
     refuse_if_public(assignment, [work, job.out, job.gradebook, *job.overrides])
     refuse_private_data(assignment)
     route = route_hiding([assignment.reference, job.path, job.out], unconfined)
-    with tempfile.TemporaryDirectory(prefix="grader-") as scratch, open_store(job.out) as store:
-        intake = take_in(assignment, job, Path(scratch), store)
-        run = ClassRun(assignment, intake, store, route, job.fresh)
-        unchanged = len(intake.roll.present) - len(run.pending)
-        found = f"{intake.system}: {len(run.pending)} to grade"
-        click.echo(found + f", {unchanged} unchanged" * bool(unchanged))
-        try:
-            with progress(len(run.pending)) as advance:
-                run.grade(jobs or default_jobs(), advance, Path(scratch))
-        except KeyboardInterrupt:
-            run.stop_early()
-            click.echo(
-                f"\nStopped. {len(run.lines)} results are kept; run it again to go on.", err=True
-            )
-            raise SystemExit(130) from None
-        written = run.finish()
-    if run.fault:
-        raise run.fault
-    notices = [*run.notices, *run.report.warnings()]
-    summarise(
-        run.lines, notices, run.folder.changes, run.report.commonest(5), assignment.config.points
-    )
+    try:
+        reports = grade_class(assignment, job, route, jobs or default_jobs())
+    except Interrupted as stop:
+        click.echo(f"\nStopped. {stop.kept} results are kept; run it again to go on.", err=True)
+        raise SystemExit(130) from None
+    notices = [*reports.notices, *reports.class_report.warnings()]
+    commonest = reports.class_report.commonest(5)
+    summarise(reports.rows, notices, reports.folder.changes, commonest, assignment.config.points)
     for file, label in _WRITTEN.items():
-        if file in written:
+        if file in reports.written:
             click.echo(f"{label}: {job.out / file}")
     click.echo(f"Feedback for students: {job.out / 'feedback'}")
-    raise SystemExit(int(any(line.status is Status.GRADER_ERROR for line in run.lines.values())))
+    raise SystemExit(int(any(row.status is Status.GRADER_ERROR for row in reports.rows.values())))
 
 
 @click.command()
@@ -138,13 +121,13 @@ def explain(
     """For a regrade request: each failing hidden case of one student's file, zip or folder."""
     import tempfile
 
-    from grader.confining.routes import route_hiding
+    from grader.confinement.routes import route_hiding
     from grader.course.assignment import load_assignment
-    from grader.course.privacy import refuse_private_data
-    from grader.finding.download import pick_one
-    from grader.reporting.staff import explanation
+    from grader.grade.single import grade_one
+    from grader.lms.download import pick_one
+    from grader.privacy.checks import refuse_private_data
+    from grader.reports.staff_view import explanation
     from grader.results import Status
-    from grader.running.single import grade_one
 
     assignment = load_assignment(course, name)
     names = assignment.config.select(questions)
@@ -162,21 +145,29 @@ def explain(
         f"{result.file}: {result.score:g} / {result.max_score:g}, before any penalty or override\n"
     )
     click.echo("\n".join([explanation(result, names), *result.notes]))
-    if file.resolve().parent.name == "code" and any(
-        "needs the package" in note for note in result.notes
-    ):
+    if file.resolve().parent.name == "code" and _imports_a_missing_module(file):
         click.echo(
             f"code/ holds no helper files. For those, give the download and --student {file.stem}."
         )
+
+
+def _imports_a_missing_module(file: Path) -> bool:
+    from importlib.util import find_spec
+
+    from grader.course.imports import imported_packages
+    from grader.text import to_text
+
+    names = imported_packages(to_text(file.read_bytes())) if file.is_file() else []
+    return not all(name in sys.modules or find_spec(name) for name in names)
 
 
 @click.command()
 @click.argument("out", type=options.PATH, metavar="DIR")
 def undo(out: Path) -> None:
     """Put back the marks and reports from before the last run that changed a mark in DIR."""
-    from grader.records.store import is_ours, open_store
-    from grader.reporting.summary import summarise_undo
-    from grader.running.undoing import undo
+    from grader.grade.undo import undo
+    from grader.reports.terminal import summarise_undo
+    from grader.store.store import is_ours, open_store
 
     if not is_ours(out):
         raise InputError(f"{out}: `grader grade` did not write this folder.")

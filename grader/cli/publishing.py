@@ -24,22 +24,22 @@ from grader.cli import options
 @options.course
 def handout(name: str, out: Path, update: bool, course: Path) -> None:
     """Make the folder or zip to give to students."""
-    from grader.confining.routes import route_for_own_code
+    from grader.confinement.routes import route_for_own_code
     from grader.course.assignment import load_assignment
     from grader.course.packages import blaming_absent_packages
-    from grader.course.privacy import refuse_if_public
-    from grader.running.machine import Machine
+    from grader.privacy.checks import refuse_if_public
+    from grader.processes.pool import SandboxPool
     from grader.text import clip
 
     assignment = load_assignment(course, name)
     refuse_if_public(assignment, [out])
     with (
-        Machine(route_for_own_code(), assignment.config, 1) as machine,
+        SandboxPool(route_for_own_code(), assignment.config, 1) as pool,
         blaming_absent_packages(assignment),
     ):
         from grader.publishing.handout import write_handout
 
-        shipped, kept = write_handout(assignment, out, update, machine)
+        shipped, kept = write_handout(assignment, out, update, pool)
     click.echo("Students get these files:")
     for file in sorted(shipped):
         click.echo(f"  {clip(file)}")
@@ -60,12 +60,12 @@ def handout(name: str, out: Path, update: bool, course: Path) -> None:
 @options.course
 def package(name: str, out: Path, target: str, course: Path) -> None:
     """Check an assignment, and make its autograder zip. The zip holds the solutions."""
-    from grader.confining.routes import route_for_own_code
+    from grader.confinement.routes import route_for_own_code
     from grader.course.assignment import load_assignment
     from grader.course.packages import blaming_absent_packages
-    from grader.course.privacy import data_files, refuse_if_public, refuse_private_data
     from grader.errors import InputError
-    from grader.running.machine import Machine, default_jobs
+    from grader.privacy.checks import data_files, refuse_if_public, refuse_private_data
+    from grader.processes.pool import SandboxPool, default_jobs
 
     assignment = load_assignment(course, name)
     if out.suffix.lower() != ".zip":
@@ -73,21 +73,21 @@ def package(name: str, out: Path, target: str, course: Path) -> None:
     refuse_if_public(assignment, [out])
     refuse_private_data(assignment)
     with (
-        Machine(route_for_own_code(), assignment.config, default_jobs()) as machine,
+        SandboxPool(route_for_own_code(), assignment.config, default_jobs()) as pool,
         blaming_absent_packages(assignment),
     ):
         from grader.publishing.answers import refuse_answers
-        from grader.verifying.verify import mistake_warnings
+        from grader.verify.verify import mistake_warnings
 
-        warnings = mistake_warnings(assignment, machine)
-        refuse_answers(assignment, data_files(assignment), machine)
+        warnings = mistake_warnings(assignment, pool)
+        refuse_answers(assignment, data_files(assignment), pool)
     if target == "otter":
-        from grader.publishing.otter import EXPOSURE, write_otter_zip
+        from grader.publishing.otter_files import EXPOSURE, write_otter_zip
 
         write_otter_zip(assignment, out)
         advice = EXPOSURE
     else:
-        from grader.publishing.gradescope import write_gradescope_zip
+        from grader.gradescope.autograder_zip import write_gradescope_zip
 
         warnings += write_gradescope_zip(assignment, out)
         advice = (
@@ -110,7 +110,7 @@ def rehearse(autograder: Path, submission: Path, metadata: Path | None) -> None:
     import tempfile
 
     from grader.gradescope.metadata import OURS
-    from grader.publishing.rehearsal import as_seen, lay_out, run_scripts
+    from grader.gradescope.rehearsal import as_seen, lay_out, run_scripts
 
     with tempfile.TemporaryDirectory(prefix="rehearsal-") as scratch:
         lay_out(autograder, submission, metadata, Path(scratch))

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.course.config import Config
-from grader.course.reading import load_config
+from grader.course.config_file import load_config
 from grader.course.texts import trim_readme, trim_template
 from grader.errors import GraderFault, InputError, nearest
 from grader.text import to_text

@@ -1,6 +1,5 @@
 """Packages that an assignment allows and this machine lacks. Code that needs one is not wrong."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,9 +7,8 @@ from importlib.util import find_spec
 
 from grader.course.assignment import PLOTS, Assignment
 from grader.course.config import Config
+from grader.course.imports import imported_packages
 from grader.errors import GraderFault
-
-_IMPORT = re.compile(rb"(?m)(?:^|[;:])[ \t]{0,200}(?:from +(\w+)|import +([\w., ]{1,200}))")
 
 
 class PackagesAbsent(GraderFault):
@@ -41,13 +39,7 @@ def _is_installed(package: str) -> bool:
 
 
 def _imports(sources: Iterable[bytes]) -> set[str]:
-    """Matched as text, since a student's source is parsed only in a sandbox."""
-    return {
-        name.decode()
-        for source in sources
-        for first, several in _IMPORT.findall(source)
-        for name in re.findall(rb"(?:^|,) *(\w+)", first or several)
-    }
+    return {name for each in sources for name in imported_packages(each.decode(errors="replace"))}
 
 
 def check_imports(config: Config, sources: Iterable[bytes]) -> None:

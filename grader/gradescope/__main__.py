@@ -9,18 +9,18 @@ from pathlib import Path
 
 import msgspec
 
-from grader.confining.jail import build_jail
-from grader.confining.routes import route_hiding
+from grader.confinement.jail import build_jail
+from grader.confinement.routes import route_hiding
 from grader.course.assignment import Assignment, assignment_names, load_assignment
 from grader.errors import GraderFault, InputError
 from grader.files import write_atomically
-from grader.finding.submission import Submission
-from grader.gradescope.document import Documents, Json
+from grader.grade.single import grade_one
 from grader.gradescope.metadata import Metadata, read_metadata
+from grader.gradescope.results_json import Documents, Json
+from grader.marks.final import with_penalty
+from grader.marks.unmarked import unmarked
 from grader.results import Result, Status
-from grader.running.single import grade_one
-from grader.scoring.policy import with_penalty
-from grader.scoring.unmarked import unmarked
+from grader.submissions.model import Submission
 
 # Of Gradescope's time-out, past which the student would get 0 and see nothing.
 _OUR_SHARE = 0.85
@@ -58,9 +58,7 @@ def _run(root: Path, assignment: Assignment) -> None:
         write_atomically(root / "results" / "results.json", msgspec.json.encode(document))
 
     def write_fault(problem: str) -> None:
-        write(
-            documents.unmarked(unmarked(assignment, metadata.student, Status.GRADER_ERROR, problem))
-        )
+        write(documents.unmarked(unmarked(assignment, metadata.student, GraderFault(problem))))
 
     if documents.is_over_limit:
         write(documents.over_limit())

@@ -9,15 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from grader.course.assignment import Assignment, is_module
-from grader.course.contents import Content, code_of, contents
-from grader.course.privacy import leak, tested_names
 from grader.errors import GraderFault, InputError
-from grader.finding.notebooks import read_notebook
-from grader.finding.submission import Submission
-from grader.publishing.snippets import as_code, fenced_blocks, is_stub, joined_definitions
+from grader.grade.batch import grade_submissions
+from grader.privacy.checks import leak, tested_names
+from grader.privacy.contents import Content, code_of, contents
+from grader.privacy.snippets import as_code, fenced_blocks, is_stub, joined_definitions
+from grader.processes.pool import SandboxPool
 from grader.results import Result, Status
-from grader.running.batch import grade_all
-from grader.running.machine import Machine
+from grader.submissions.model import Submission
+from grader.submissions.notebook import read_notebook
 from grader.text import to_text
 
 _MOST_MODULES = 500
@@ -32,7 +32,7 @@ class _Candidate:
     suffix: str = ".py"
 
 
-def refuse_answers(assignment: Assignment, files: Mapping[str, Path], machine: Machine) -> None:
+def refuse_answers(assignment: Assignment, files: Mapping[str, Path], pool: SandboxPool) -> None:
     """Raises InputError for an answer among these public files, GraderFault if it cannot tell."""
     candidates: list[_Candidate] = []
     modules: dict[str, bytes] = {}
@@ -42,18 +42,13 @@ def refuse_answers(assignment: Assignment, files: Mapping[str, Path], machine: M
             modules[content.name] = content.text
     if not candidates:
         return
-    results: dict[str, Result] = {}
     with TemporaryDirectory(prefix="grader-") as scratch:
         submissions = [
             _submission(assignment, candidate, modules, Path(scratch, str(number)))
             for number, candidate in enumerate(candidates)
         ]
-        grade_all(
-            assignment,
-            submissions,
-            machine,
-            lambda marked: results.update({marked.result.student: marked.result}),
-        )
+        graded = grade_submissions(assignment, submissions, pool)
+        results = {each.result.student: each.result for each in graded}
     for candidate, submission in zip(candidates, submissions, strict=True):
         _refuse_if_right(assignment, candidate.name, results[submission.student])
 

@@ -5,30 +5,28 @@ from pathlib import Path
 
 import msgspec
 
-from grader.checking.recorded import RECORDS
 from grader.course.assignment import MANIFEST, PLOTS, SUPPORT, Assignment, Manifest
-from grader.course.privacy import refuse_private_files
 from grader.course.texts import trim_suite
+from grader.diagnose.recorded import RECORDS, record_mistakes
 from grader.errors import InputError
 from grader.files import write_atomically
-from grader.judging.suite import with_suite
+from grader.judge.suite import open_suite
+from grader.privacy.checks import refuse_private_files
+from grader.processes.pool import SandboxPool
 from grader.publishing.answers import refuse_answers
-from grader.publishing.archive import write_zip
-from grader.publishing.engine import engine_wheel
-from grader.publishing.notebook import notebook_files
-from grader.publishing.recording import record_mistakes
-from grader.running.machine import Machine
+from grader.publishing.bundle import engine_wheel, write_zip
+from grader.publishing.handout_notebook import notebook_files
 from grader.text import to_text
 
 _PYTEST_INI = b"[pytest]\ntestpaths = test_public.py\n"
 
 
 def write_handout(
-    assignment: Assignment, out: Path, update: bool, machine: Machine
+    assignment: Assignment, out: Path, update: bool, pool: SandboxPool
 ) -> tuple[list[str], list[str]]:
     """Returns the names of its files, and of those left alone since somebody has worked on them."""
     refuse_private_files(assignment)
-    refuse_answers(assignment, assignment.public_files, machine)
+    refuse_answers(assignment, assignment.public_files, pool)
     files = _handout_files(assignment)
     theirs = [f"{assignment.name}.py", f"{assignment.name}.ipynb"]
     if update:
@@ -56,12 +54,12 @@ def write_handout(
     return list(files), kept
 
 
-def check_handout(assignment: Assignment, machine: Machine) -> None:
+def check_handout(assignment: Assignment, pool: SandboxPool) -> None:
     """Raises what would stop a handout being made, apart from the suites and the template."""
     refuse_private_files(assignment)
     notebook_files(assignment)
     others = {n: path for n, path in assignment.public_files.items() if path != assignment.template}
-    refuse_answers(assignment, others, machine)
+    refuse_answers(assignment, others, pool)
 
 
 def _shipped_before(assignment: Assignment, out: Path) -> dict[str, int]:
@@ -82,7 +80,8 @@ def _handout_files(assignment: Assignment) -> dict[str, bytes]:
     public = {
         name: path.read_bytes() for name, path in assignment.public_files.items() if name != PLOTS
     }
-    records = with_suite(assignment, record_mistakes)
+    with open_suite(assignment) as opened:
+        records = record_mistakes(opened)
     if assignment.config.dropped:
         suite = trim_suite(to_text(public.get("test_public.py", b"")), assignment.config)
         texts = {

@@ -15,11 +15,11 @@ import msgspec
 from otter.plugins import AbstractOtterPlugin
 from otter.test_files import GradingResults, TestCase, TestCaseResult
 
-from grader.checking.otter_feedback import Feedback
 from grader.errors import GraderFault, NeedsAttention
-from grader.publishing.archive import COURSE
-from grader.publishing.otter import UNCONFINED
-from grader.reporting.view import explain, explain_public
+from grader.publishing.bundle import COURSE
+from grader.publishing.otter_feedback import Feedback
+from grader.publishing.otter_files import UNCONFINED
+from grader.reports.student_view import explain, explain_public
 from grader.results import QuestionResult, Result, Status
 
 _EMPTY_NOTEBOOK = '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}'
@@ -65,9 +65,10 @@ def _grade(name: str, course: Path, scratch: Path) -> Result:
         said = done.stderr.strip().replace("pass --unconfined", f"set {UNCONFINED}=1")
         raise GraderFault(f"No mark was given. {said}")
     result = msgspec.json.decode(written[0].read_bytes(), type=Result)
+    if result.status is Status.NEEDS_ATTENTION:
+        raise NeedsAttention(result.problem_code, f"No mark was given. {result.problem}")
     if result.status is not Status.GRADED:
-        kind = NeedsAttention if result.status is Status.NEEDS_ATTENTION else GraderFault
-        raise kind(f"No mark was given. {result.problem}")
+        raise GraderFault(f"No mark was given. {result.problem}")
     return result
 
 

@@ -17,12 +17,14 @@ import numpy as np
 import numpy.random
 
 from grader.sandbox import wire
+from grader.sandbox.confine.refusals import report_refusals
 from grader.sandbox.console import Console
-from grader.sandbox.loader import Haste, Loader
-from grader.sandbox.refusals import report_refusals
-from grader.sandbox.servant import Servant
-from grader.sandbox.source import Source
-from grader.sandbox.watch import Watch
+from grader.sandbox.folders import is_inside
+from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.handler import CallHandler
+from grader.sandbox.load.loader import Haste, Loader
+from grader.sandbox.load.source import Source
+from grader.sandbox.protocol import Doubt, Load, Note, Ready, Running, from_judge, to_frame
 
 _HALF_A_PIPE = 1 << 15
 # How deep calls may go in Python, and in Jupyter once its completer has loaded; and how many
@@ -79,39 +81,41 @@ class Channel:
 
 def serve(channel: Channel, watch: Watch | None = None, is_confined: bool = False) -> None:
     send, receive, ask = channel.send, channel.receive, channel.ask
-    job = wire.decode(receive(), trusted=True)
-    console = Console(job["output"])
+    load = from_judge(receive())
+    assert isinstance(load, Load)
+    console = Console(load.output_bytes)
     folder = os.getcwd()
-    path = os.path.join(folder, job["path"])
+    path = os.path.join(folder, load.entry_point)
     with open(path, encoding="utf-8", errors="replace") as file:
-        source = Source(job["label"], file.read(), job["cells"], job["supplied"])
+        source = Source(load.label, file.read(), load.cells, load.supplied)
     _set_the_scene(folder, path, source)
 
     def announce(key: str, is_import: bool) -> None:
-        send(wire.encode({"at": key, "is_import": is_import}))
+        send(to_frame(Running(key, is_import)))
 
-    def report(note: str, names: Sequence[str]) -> None:
-        send(wire.encode({"doubt": {"note": note, "names": names}}))
+    def report(doubt: Note) -> None:
+        send(to_frame(Doubt(doubt)))
 
-    graded, haste = job["graded"], Haste(job["haste"])
-    loader = Loader(folder, graded, job["constants"], announce, report, job["skip"], haste)
+    haste = Haste(load.haste)
+    loader = Loader(folder, load.graded, load.constants, announce, report, load.skip, haste)
     if is_confined:
         report_refusals(folder, loader.notes)
-    watch = watch or Watch(job["rules"], set())
+    watch = watch or Watch(set())
     watch.modules = loader.modules
-    send(wire.encode({"ready": True}))
-    names = loader.load(job["module"], path, source)
+    send(to_frame(Ready(True)))
+
+    names = loader.load(load.module, path, source)
     console.keep_streams()
-    working = _working_folder(folder, os.path.dirname(path), job["data"])
-    servant = Servant(names, loader, watch, ask)
-    send(wire.encode({"loaded": servant.overview(graded)}))
+    working = _working_folder(folder, os.path.dirname(path), load.data)
+    handler = CallHandler(names, loader, watch, ask)
+    send(to_frame(handler.overview(load.graded)))
     while True:
         request = receive()
         # What one function did to the process must not reach the next.
         console.reset()
         with suppress(OSError):
             os.chdir(working)
-        reply = servant.answer(request)
+        reply = handler.answer(request)
         console.flush()
         send(reply)
 
@@ -131,7 +135,7 @@ def _set_the_scene(folder: str, path: str, source: Source) -> None:
 def _working_folder(folder: str, home: str, data: Sequence[str]) -> str:
     """Where the file's top level moved to, if that is a folder of its own. The data follows it."""
     with suppress(OSError):
-        if (moved := os.getcwd()) != home and (moved + os.sep).startswith(folder + os.sep):
+        if (moved := os.getcwd()) != home and is_inside(moved, folder):
             for name in data:
                 if not os.path.exists(name):
                     os.makedirs(os.path.dirname(name) or ".", exist_ok=True)

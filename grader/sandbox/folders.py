@@ -1,10 +1,16 @@
-"""Removing a folder that student code has had its way with."""
+"""The folder that a sandbox works in: what lies inside it, and removing it afterwards."""
 
 import os
 import shutil
 
 
+def is_inside(path: str, folder: str) -> bool:
+    """Whether an absolute path is this folder, or lies under it."""
+    return (path + os.sep).startswith(folder + os.sep)
+
+
 def remove(folder: str) -> None:
+    """Remove a folder, whatever the student's code has done in it."""
     try:
         shutil.rmtree(folder)
     except FileNotFoundError:

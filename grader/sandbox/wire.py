@@ -40,11 +40,12 @@ class Ref(NamedTuple):
     label: str
 
 
-def _refuse(value: Any) -> Any:
+def refuse(value: Any) -> Any:
+    """For `convert` or `resolve`, where only plain data may pass."""
     raise Malformed(f"a {type(value).__name__} is not plain data")
 
 
-def encode(value: Any, convert: Callable[[Any], Any] = _refuse) -> bytes:
+def encode(value: Any, convert: Callable[[Any], Any] = refuse) -> bytes:
     """Make a frame. `convert` turns anything but plain data into plain data or a `Ref`."""
     arrays: list[bytes] = []
     tree = _dumps(_pack(value, arrays, convert, 0)).encode()
@@ -91,7 +92,7 @@ def frame_size(start: bytes | bytearray, *, trusted: bool = False) -> int:
     return int(HEADER.size + tree + raw)
 
 
-def decode(frame: bytes, resolve: Callable[[Ref], Any] = _refuse, *, trusted: bool = False) -> Any:
+def decode(frame: bytes, resolve: Callable[[Ref], Any] = refuse, *, trusted: bool = False) -> Any:
     """Read a frame. `resolve` makes a stand-in for each `Ref`."""
     try:
         if frame_size(frame, trusted=trusted) != len(frame):

@@ -1,0 +1,1 @@
+"""Works out why cases failed: a known mistake, a pattern, or a wrong helper."""

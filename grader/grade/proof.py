@@ -1,0 +1,171 @@
+"""Grading the reference as a student. If it loses anything, no mark can be trusted.
+
+The suite is first run as plain pytest would run it. That gives a plan (`judge/survey.py`), which
+is used only if the reference then fares the same under it, in more than one order of the questions.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from grader.course.assignment import Assignment
+from grader.diagnose.mistakes import load_mistakes
+from grader.errors import GraderFault
+from grader.grade.reference_runs import Order, Seen, from_the_top, try_plan
+from grader.judge.suite import Plan, Suite, open_suite
+from grader.processes.forks import in_forks
+from grader.processes.launcher import Launcher
+from grader.processes.pool import SandboxPool
+
+DIED = "The judge was killed, or a test ran without end."
+_INDEPENDENCE = (
+    "Each question is marked by itself, and may be marked twice, so build what the case needs in "
+    "the case itself or in a fixture."
+)
+
+_T = TypeVar("_T")
+
+
+def judge_seconds(assignment: Assignment) -> float:
+    """A judge's own CPU time: mostly it waits, but it also serves the student's call-backs."""
+    return 20 + 2 * assignment.config.limits.seconds * len(assignment.config.questions)
+
+
+def jobs_for(suite: Suite, pool: SandboxPool) -> int:
+    """How many judges may run at once: one, if they would write to the same file."""
+    return 1 if suite.plan and suite.plan.shares_files else pool.jobs
+
+
+def _in_a_fork(suite: Suite, run: Callable[[Suite], _T]) -> _T:
+    """Do something with a copy of the suite, so that no case has run in the suite itself."""
+
+    def work(_: None, slot: int) -> _T | GraderFault:
+        try:
+            return run(suite)
+        except (GraderFault, OSError) as fault:
+            return GraderFault(str(fault))
+
+    _ = suite.start  # taken here once, and not in each fork
+    [(_, _, outcome)] = in_forks([None], 1, work, judge_seconds(suite.assignment))
+    if outcome is None:
+        raise GraderFault(DIED)
+    if isinstance(outcome, GraderFault):
+        raise outcome
+    return outcome
+
+
+def prove(assignment: Assignment, launcher: Launcher, suite: Suite | None) -> Plan:
+    """A plan by which the suite can be run. Raises GraderFault if there is none.
+
+    Each trial runs in a fork of `suite`. Where there is no fork, pass None: each then
+    collects the suite anew.
+    """
+
+    def afresh(run: Callable[[Suite], _T]) -> _T:
+        if suite:
+            return _in_a_fork(suite, run)
+        with open_suite(assignment) as own:
+            load_mistakes(own)  # as in grading, where what they import is part of the suite's state
+            return run(own)
+
+    def under(plan: Plan, order: Order = Order.AS_JUDGED) -> list[Seen]:
+        return afresh(lambda fresh: try_plan(fresh, launcher, plan, order))
+
+    def fault_of(plan: Plan) -> str:
+        for order in Order:
+            run = under(plan, order)
+            fault = _failure(run, in_pytest) or _other_calls(run, in_pytest, plan)
+            if fault or (order is Order.AS_JUDGED and (fault := _untouched(run))):
+                return fault
+        return ""
+
+    surveyed, from_top = afresh(lambda fresh: from_the_top(fresh, launcher))
+    in_pytest = {seen.case: seen for seen in from_top if not seen.failure}
+    # The quickest plan comes first, and the plainest last.
+    plans: list[Plan] = [surveyed]
+    if surveyed.stateful:
+        alone = replace(surveyed, scripts={}, apart=set(surveyed.generators))
+        plans = [_keep_apart(surveyed, under(alone), under(replace(surveyed, scripts={}))), alone]
+    if plans[0].scripts:
+        plans.insert(1, replace(plans[0], scripts={}))
+    for plan in plans[:-1]:
+        if not fault_of(plan):
+            return plan
+    if fault := fault_of(plans[-1]):
+        raise GraderFault(fault)
+    return plans[-1]
+
+
+def check_reference(suite: Suite, launcher: Launcher) -> None:
+    """The short proof, for a suite that has its plan and has been given other inputs."""
+    plan = suite.plan
+    assert plan is not None
+    run = _in_a_fork(suite, lambda fresh: try_plan(fresh, launcher, plan, Order.AS_JUDGED))
+    if fault := _failure(run, {}):
+        raise GraderFault(fault)
+
+
+def _keep_apart(plan: Plan, alone: list[Seen], among_others: list[Seen]) -> Plan:
+    """Find the questions that would take the reference's answer for the student's.
+
+    A suite may keep an answer so as not to ask twice. If another question's case has run before,
+    on the reference, it is the reference's answer that is kept, and fewer calls are made.
+    """
+    apart: set[str] = set()
+    for part in dict.fromkeys((seen.question, seen.hidden) for seen in alone):
+        own, helped = (
+            [seen for seen in run if (seen.question, seen.hidden) == part]
+            for run in (alone, among_others)
+        )
+        if not any(seen.failure for seen in own):
+            if any(a.calls > b.calls for a, b in zip(own, helped, strict=False)):
+                apart |= {seen.case for seen in own}
+            continue
+        failing = {seen.case for seen in own if seen.failure}
+        for seen in helped:
+            if seen.case in failing and not seen.failure and not seen.touches:
+                raise GraderFault(
+                    f"{seen.case} calls nothing of the student's, and checks what a case of "
+                    f"another question left. {_INDEPENDENCE}"
+                )
+    scripts = {case: script for case, script in plan.scripts.items() if case not in apart}
+    return replace(plan, scripts=scripts, apart=apart)
+
+
+def _failure(run: list[Seen], in_pytest: dict[str, Seen]) -> str:
+    for seen in run:
+        if seen.failure and seen.case in in_pytest:
+            return (
+                f"{seen.case} depends on what ran before it. The reference passes it when the file "
+                f"is run once from the top, and otherwise fails {seen.failure} {_INDEPENDENCE}"
+            )
+        if seen.failure:
+            return f"The reference fails {seen.failure}"
+    return ""
+
+
+def _other_calls(run: list[Seen], in_pytest: dict[str, Seen], plan: Plan) -> str:
+    """A case that lacks what another left may still pass, by checking nothing.
+
+    Other inputs alone do no harm, unless they come of a skipped case.
+    """
+    for seen in run:
+        plain = in_pytest.get(seen.case, seen)
+        if (plain.calls and not seen.calls) or (plan.scripts and seen.inputs != plain.inputs):
+            return (
+                f"{seen.case} depends on what ran before it: it makes other calls when the file "
+                f"is run once from the top. {_INDEPENDENCE}"
+            )
+    return ""
+
+
+def _untouched(run: list[Seen]) -> str:
+    touched = {seen.question for seen in run if seen.hidden and seen.touches}
+    for seen in run:
+        if seen.hidden and seen.question not in touched:
+            return (
+                f"No hidden case of {seen.question} uses the student's code, so everyone would get "
+                "its marks. Call it through the `student` fixture: importing the assignment's "
+                "module gives the reference."
+            )
+    return ""

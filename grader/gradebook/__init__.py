@@ -1,1 +1,0 @@
-"""The staff's own spreadsheets: the gradebook that an LMS exports, and the overrides."""

@@ -1,0 +1,67 @@
+"""The Gradescope autograder zip."""
+
+import json
+import re
+from importlib.metadata import PackageNotFoundError, metadata
+from pathlib import Path
+
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from grader.course.assignment import Assignment
+from grader.gradescope.results_json import unfinished
+from grader.publishing.bundle import course_files, engine_wheel, write_zip
+
+_FILES = Path(__file__).with_name("files")
+_SCRIPTS = ("setup.sh", "run_autograder")
+_PYTHON = "3.10.12"
+
+
+def write_gradescope_zip(assignment: Assignment, out: Path) -> list[str]:
+    """Returns what the instructor should know before uploading."""
+    # Read as text, so that a checkout with CRLF line ends still gives scripts that run.
+    texts = {path.name: path.read_text(encoding="utf-8") for path in sorted(_FILES.iterdir())}
+    warnings = _add_packages(texts, assignment.config.packages)
+    wheel, content = engine_wheel()
+    files = {name: text.encode() for name, text in texts.items()}
+    files |= {wheel: content, "unfinished.json": json.dumps(unfinished()).encode()}
+    files |= course_files(assignment)
+    write_zip(out, files, executable=_SCRIPTS)
+    config = assignment.config
+    # Every question looping, and again with errors carried forward, on half a CPU.
+    runs = sum(1 + bool(question.uses) for question in config.questions.values())
+    minutes = (runs * config.limits.seconds + config.limits.load_seconds) * 2 / 60
+    if minutes > 0.8 * config.gradescope.timeout_minutes:
+        warnings.append(
+            f"A submission that loops everywhere could take {minutes:.0f} minutes. Raise the "
+            "time-out on Gradescope, and gradescope.timeout_minutes with it."
+        )
+    if config.limits.memory_mb > 512:
+        warnings.append("memory_mb is over 512, so choose a container larger than the default.")
+    return warnings
+
+
+def _add_packages(texts: dict[str, str], packages: tuple[str, ...]) -> list[str]:
+    """Pin each as the author did, else as we have tried it, else as it is installed here."""
+    warnings = []
+    for package in packages:
+        name = str(canonicalize_name(package.partition("==")[0]))
+        ours = re.compile(rf"(?im)^{name.replace('-', '[-_.]')}==.*\n")
+        # A package has several lines where no one version has wheels for every Python.
+        tried = "".join(ours.findall(texts["requirements.txt"] + texts["constraints.txt"]))
+        pin = package if "==" in package else tried.strip() or _installed(name)
+        if pin is None:
+            warnings.append(f"{package} is not pinned. Under `packages`, write {package}==VERSION.")
+        for file in ("requirements.txt", "constraints.txt"):
+            texts[file] = ours.sub("", texts[file])
+        texts["requirements.txt"] += f"{pin or package}\n"
+    return warnings
+
+
+def _installed(name: str) -> str | None:
+    try:
+        found = metadata(name)
+    except PackageNotFoundError:
+        return None
+    pythons = SpecifierSet((found.get_all("Requires-Python") or [""])[0])
+    return f"{name}=={found['Version']}" if _PYTHON in pythons else None

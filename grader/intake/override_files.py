@@ -1,0 +1,196 @@
+"""Which files of overrides a folder uses, and which upload each of their rows is for.
+
+The files say what is decided. The folder's record adds who first graded with a row, when, and the
+upload that they had in front of them.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.course.config import Config
+from grader.errors import InputError
+from grader.intake.roster import Roster
+from grader.marks.overrides import OverrideRow, read_overrides
+from grader.results import Notice, Override
+from grader.store.decisions import Decision, Overridden, OverridesNamed
+from grader.store.store import Store
+from grader.submissions.fingerprint import upload_id
+from grader.text import clip
+
+OVERRIDES, _WORKBOOK = "overrides.csv", "overrides.xlsx"
+LOG = "history/decisions.csv"
+_SPREADSHEETS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
+
+
+@dataclass(frozen=True)
+class Given:
+    """One row, with the file that it is from and the student that it is about."""
+
+    source: str
+    student: str
+    row: OverrideRow
+
+
+class OverrideFiles:
+    """The folder's own two, and every file that --overrides has named.
+
+    `paths` and `rows` are by source: the path as it is recorded.
+    """
+
+    def __init__(self, store: Store, named: Iterable[Path], config: Config) -> None:
+        self.store = store
+        self.out = out = store.path.resolve()
+        self._named = [self._source(path) for path in named]
+        self._remembered = store.decisions.standing(OverridesNamed)
+        own = [p.name for p in sorted(out.iterdir()) if p.name.lower() in (OVERRIDES, _WORKBOOK)]
+        self._own = own
+        self._moved: set[str] = set()
+        sources = [*own, *(each.what.path for each in self._remembered), *self._named]
+        self.paths = {
+            source: out / source
+            for source in sources
+            if source in self._named or (out / source).is_file()
+        }
+        self.rows = {source: read_overrides(path, config) for source, path in self.paths.items()}
+
+    def _source(self, path: Path) -> str:
+        """Relative if it is in the folder, which may then be moved."""
+        path, out = path.resolve(), self.out
+        return path.relative_to(out).as_posix() if path.is_relative_to(out) else str(path)
+
+    def refuse_if_lost(self, given: Sequence[Given]) -> None:
+        """A file that has gone is no decision to withdraw its rows, unless they have moved."""
+        now = {_subject(each.student, each.row.override) for each in given}
+        gone = {each.what.path for each in self._remembered} - self.paths.keys()
+        for each in self.store.decisions.standing(Overridden):
+            source = each.what.source or min(gone, default="")
+            if source and source not in self.paths:
+                if _subject(each.student, each.what.override) not in now:
+                    raise InputError(
+                        f"{self.out / source} is gone, and it held overrides, such as one for "
+                        f"{each.student} ({LOG} lists them). Put it back, or name its new place "
+                        "with --overrides. To withdraw them, leave it there with only its header."
+                    )
+                self._moved.add(source)
+
+    def notices(self, given: Sequence[Given]) -> list[Notice]:
+        notices = []
+        own = [each for each in given if each.source in self._own]
+        held_by: dict[tuple[str, Override], set[str]] = defaultdict(set)
+        for each in own:
+            held_by[_decided(each.student, each.row.override)].add(each.source)
+        if len({each.source for each in own}) > 1 and (
+            lone := [e for e in own if len(held_by[_decided(e.student, e.row.override)]) == 1]
+        ):
+            heading = (
+                f"{OVERRIDES} and {_WORKBOOK} differ. These rows are in only one, and all of them "
+                "apply. Keep your rows in one of the two"
+            )
+            notices.append(Notice(heading, tuple(f"{e.row.where}: {e.student}" for e in lone)))
+        read = {path.resolve() for path in self.paths.values()}
+        unread = {
+            str(other)
+            for path in {*read, self.store.path / OVERRIDES}
+            for suffix in _SPREADSHEETS
+            if (other := path.with_suffix(suffix)).exists() and other.resolve() not in read
+        }
+        if unread:
+            heading = "Not read (if it has overrides, name it with --overrides, as .csv or .xlsx)"
+            notices.append(Notice(heading, tuple(sorted(unread))))
+        if others := tuple(source for source in self.paths if source not in self._own):
+            notices.append(Notice("Overrides were also read from", others, needs_action=False))
+        missing = {each.what.path for each in self._remembered} - self.paths.keys() - self._moved
+        if missing:
+            heading = "Not there now, and had no overrides when last read"
+            notices.append(Notice(heading, tuple(sorted(missing)), needs_action=False))
+        return notices
+
+    def record(self, given: Sequence[Given], roster: Roster) -> dict[str, dict[Override, str]]:
+        """Bring the record up to date. Returns each override for another upload, and its row."""
+        decisions = self.store.decisions
+        rows: dict[tuple[str, Override], list[Given]] = defaultdict(list)
+        for each in given:
+            rows[_decided(each.student, each.row.override)].append(each)
+        outdated: dict[str, dict[Override, str]] = defaultdict(dict)
+        with decisions.together():
+            self._record_files()
+            standing = {
+                _decided(each.student, each.what.override): each
+                for each in decisions.standing(Overridden)
+            }
+            withdrawn = [each for key, each in standing.items() if key not in rows]
+            decisions.end(withdrawn)
+            # A row stays the same decision when its student comes to have another id.
+            renamed = {_decided(each.what.typed, each.what.override): each for each in withdrawn}
+            for key, same in rows.items():
+                student, row, recorded = same[0].student, same[0].row, standing.get(key)
+                earlier = recorded or renamed.get(_decided(row.student, row.override))
+                upload = _upload_for(same, earlier, roster)
+                what = Overridden(row.override, same[0].source, row.student)
+                if recorded is None or (recorded.what, recorded.upload) != (what, upload):
+                    decisions.end([recorded] if recorded else [])
+                    decisions.make(what, student, upload)
+                if upload != roster.members[student].graded:
+                    outdated[student] |= {e.row.override: self._place(e.row) for e in same}
+        return dict(outdated)
+
+    def _record_files(self) -> None:
+        self.store.decisions.end(each for each in self._remembered if each.what.path in self._moved)
+        known = {*self._own, *(each.what.path for each in self._remembered)}
+        for source in dict.fromkeys(self._named):
+            if source not in known:
+                self.store.decisions.make(OverridesNamed(source))
+
+    def _place(self, row: OverrideRow) -> str:
+        return clip(row.where.removeprefix(f"{self.out}{os.sep}"))
+
+
+def _upload_for(same: Sequence[Given], earlier: Decision[Overridden] | None, roster: Roster) -> str:
+    """The upload that rows which decide the same thing are for. Empty if there was none."""
+    student, now = same[0].student, roster.members[same[0].student].graded
+    if typed := [each.row.override.upload.casefold() for each in same if each.row.override.upload]:
+        for upload in (now, earlier.upload if earlier else ""):
+            if any(_names(text, upload) for text in typed):
+                return upload
+        return typed[0].removeprefix("u")
+    if earlier:
+        return earlier.upload
+    if same[0].row.override.mark is None or not roster.earlier.members:
+        return now
+    # A new mark was typed after reading the last run's pages, whatever this download holds.
+    if before := roster.earlier.members.get(student):
+        return before.graded
+    return "" if roster.present[student].parts else now
+
+
+def _names(text: str, fingerprint: str) -> bool:
+    return text == upload_id(fingerprint) or (len(text) >= 6 and fingerprint.startswith(text))
+
+
+def _decided(student: str, override: Override) -> tuple[str, Override]:
+    """What a row decides. Another reason or a named upload does not make it another decision.
+
+    Nor does an edit to the other cells of a row that sets a mark, or else a hand-in time.
+    """
+    if override.mark is not None:
+        return student, Override("", override.question, override.mark)
+    if override.submitted:
+        return student, Override("", submitted=to_the_minute(override).submitted)
+    return student, replace(to_the_minute(override), reason="", upload="")
+
+
+def to_the_minute(override: Override) -> Override:
+    """For comparing rows: a workbook's date cell does not keep whether seconds were typed."""
+    due, submitted = (time[:16] + time[19:] for time in (override.due, override.submitted))
+    return replace(override, due=due, submitted=submitted)
+
+
+def _subject(student: str, override: Override) -> tuple[object, ...]:
+    """What a row is about, whatever its values."""
+    cells = override.mark is not None, override.due, override.submitted, override.file
+    return student, override.question, *map(bool, (*cells, override.roster_id))

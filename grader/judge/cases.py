@@ -1,0 +1,144 @@
+"""Running one question's cases, and telling why each that fails does so."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby, islice, takewhile
+from unittest import SkipTest
+
+import pytest
+
+from grader.causes import Cause
+from grader.errors import GraderFault
+from grader.judge.calls import Call, Halt, QuestionCaller, Raised
+from grader.judge.compare import Mismatch
+from grader.judge.in_process import InProcess
+from grader.judge.pytest_session import Moment
+from grader.judge.replay import play, sure_calls
+from grader.judge.suite import Case, Suite
+from grader.processes.session import Budget
+
+
+@dataclass
+class Outcome:
+    case: str
+    calls: list[Call]
+    cause: Cause | None
+    raised: BaseException | None
+    # Where in `calls` its fixtures began to end.
+    teardown: int | None = None
+
+
+def run_cases(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outcome]:
+    """Run one question's cases. Once the question is lost, those left have no outcome.
+
+    They meet the suite as plain pytest would leave it for them if every other question were
+    answered rightly, whatever has really run before.
+    """
+    outcomes = []
+    for _, group in groupby(cases, lambda case: case.hidden):
+        of_one_file = list(group)
+        recorded = list(takewhile(suite.script, of_one_file))
+        outcomes += _play(suite, recorded, caller)
+        if (live := of_one_file[len(recorded) :]) and not caller.lost:
+            outcomes += _run_live(suite, live, caller)
+    return outcomes
+
+
+def _play(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outcome]:
+    scripts = [suite.script(case) or [] for case in cases]
+    outcomes = []
+    for index, (case, script) in enumerate(zip(cases, scripts, strict=True)):
+        if caller.lost:
+            break
+        if not index or len(scripts[index - 1]) > 1:
+            caller.send_ahead(sure_calls(scripts[index:]))
+        caller.start_case(case.id)
+        raised = None
+        try:
+            play(script, caller)
+        except (Mismatch, Raised, Halt) as error:
+            raised = error
+        outcomes.append(outcome_of(case.id, caller, raised))
+    return outcomes
+
+
+def _run_live(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outcome]:
+    suite.rewind(cases[0])
+    question, turns, outcomes = cases[0].question, suite.turns(cases), []
+    stand_in = caller
+    if len(turns) > len(cases):
+        names = InProcess(dict(vars(suite.reference)), suite.assignment.graded_names)
+        stand_in = QuestionCaller(
+            suite.student, names, Budget(suite.assignment.config.limits.seconds)
+        )
+    try:
+        for index, case in enumerate(turns):
+            following = next_through_pytest(turns, index)
+            # A fixture may hold one of the student's objects, or one of the reference's.
+            if following and (following.question == question) != (case.question == question):
+                following = None
+            if case.question != question:
+                settings = suite.assignment.config.questions[case.question]
+                stand_in.may_change = settings.may_change_arguments
+                run_case(suite, case, following, stand_in)
+            elif outcome := run_case(suite, case, following, caller):
+                outcomes.append(outcome)
+    finally:
+        suite.student._caller = caller
+    return outcomes
+
+
+def next_through_pytest(cases: list[Case], index: int) -> Case | None:
+    """A plain case between two others must not end the fixtures that those two share."""
+    if cases[index].plain:
+        return None
+    return next((case for case in islice(cases, index + 1, None) if not case.plain), None)
+
+
+def run_case(
+    suite: Suite, case: Case, following: Case | None, caller: QuestionCaller
+) -> Outcome | None:
+    """Run a case as it is written. None if its question was lost before it."""
+    # A case with fixtures still runs, so that pytest ends them; its calls are not sent.
+    lost = caller.lost
+    if lost and case.plain:
+        return None
+    suite.student._caller = caller
+    caller.start_case(case.id)
+    calls_at: dict[Moment, int] = {}
+    raised = suite.run(case, following, lambda moment: calls_at.update({moment: len(caller.calls)}))
+    if isinstance(raised, GraderFault):
+        raise raised
+    if isinstance(raised, pytest.FixtureLookupError):
+        raise GraderFault(f"{case.id}: there is no fixture '{raised.argname}' in its folder.")
+    if isinstance(raised, OSError) and not isinstance(raised, Raised):
+        raise GraderFault(f"{case.id}: {raised}")
+    # pytest raises a shared fixture's error again in each later case, with no call to explain it.
+    if isinstance(raised, Halt | Raised):
+        first_time = vars(raised).setdefault("calls", caller.calls)
+        caller.calls = caller.calls or list(first_time)
+    # Later subtests go on calling, but the feedback is about the call that failed.
+    if calls_at.get(Moment.FIRST_FAILURE) and not caller.lost:
+        del caller.calls[calls_at[Moment.FIRST_FAILURE] :]
+    if lost:
+        return None
+    return replace(outcome_of(case.id, caller, raised), teardown=calls_at.get(Moment.TEARDOWN))
+
+
+def outcome_of(case: str, caller: QuestionCaller, raised: BaseException | None) -> Outcome:
+    last = (caller.lost or caller.calls[-1]).reply if caller.lost or caller.calls else None
+    cause = None
+    if last and last.error and (caller.lost or isinstance(raised, Halt | Raised)):
+        cause = last.error.kind
+    elif isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception | SkipTest):
+        cause = Cause.SKIPPED
+    elif raised:
+        cause = (
+            Cause.NO_RETURN
+            if last and not last.error and last.value is None
+            else Cause.WRONG_ANSWER
+        )
+        if cause is Cause.NO_RETURN and caller.calls[-1].request().args is None:
+            cause = Cause.NOT_WRITTEN  # a constant, or an attribute, that is still None
+    elif not caller.may_change and any(call.reply.changed for call in caller.calls):
+        cause = Cause.CHANGED_ARGUMENT
+    return Outcome(case, caller.calls, cause, raised)

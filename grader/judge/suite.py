@@ -1,0 +1,242 @@
+"""An assignment's pytest cases, collected once and run for each submission."""
+
+import copy
+import importlib.util
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+from numpy.random import PCG64, Generator
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderFault, locate, nearest
+from grader.judge import fixtures, generators
+from grader.judge.direct import PlainCase, as_plain
+from grader.judge.proxy import Student
+from grader.judge.pytest_session import Driver, Moment, collect
+from grader.judge.replay import Step
+from grader.judge.snapshot import Snapshot
+
+_IMMUTABLE = {int, float, str, bool, type(None)}
+
+
+@dataclass
+class Case:
+    id: str
+    question: str
+    hidden: bool
+    item: pytest.Item
+    parameters: dict[str, Any]
+    plain: PlainCase | None
+
+
+@dataclass
+class Plan:
+    """How each case is to be run, by its id, as learnt from running the suite on the reference."""
+
+    # The recorded cases, which are played and not run.
+    scripts: dict[str, list[Step]] = field(default_factory=dict)
+    # The shared generators as plain pytest would leave them for each case.
+    generators: dict[str, bytes] = field(default_factory=dict)
+    # The same for the wide fixtures that an earlier case would have set up for it.
+    inherited: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    # The cases that leave something behind, which a later one may read.
+    stateful: set[str] = field(default_factory=set)
+    # The cases that must not meet what those of other questions leave.
+    apart: set[str] = field(default_factory=set)
+    # Whether two judges at once could meet in a file.
+    shares_files: bool = False
+
+
+def case_id(item: pytest.Item) -> str:
+    """The same wherever the course is kept, since it seeds the inputs."""
+    return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
+
+
+def seeded(*parts: str) -> Generator:
+    return Generator(PCG64(generators.number(*parts)))
+
+
+def question_of(item: pytest.Item, assignment: Assignment) -> str:
+    mark = item.get_closest_marker("question")
+    if mark is None or not mark.args:
+        raise GraderFault(f'{case_id(item)} needs a mark: @pytest.mark.question("NAME").')
+    name, known = str(mark.args[0]), assignment.config.questions
+    if name not in known and name not in assignment.config.dropped:
+        raise GraderFault(f"{case_id(item)}: no question '{name}'. {nearest(name, known)}")
+    return name
+
+
+class Suite:
+    """`seed` is added to the salt: a student's id for inputs per student, or `verify`'s count."""
+
+    def __init__(
+        self, assignment: Assignment, items: list[pytest.Item], driver: Driver | None = None
+    ) -> None:
+        self.assignment, self.driver = assignment, driver or Driver(assignment)
+        self.student = Student()
+        self.seed = ""
+        self.plan: Plan | None = None
+        self.public: dict[str, list[Case]] = {name: [] for name in assignment.config.questions}
+        self.hidden: dict[str, list[Case]] = {name: [] for name in assignment.config.questions}
+        self.in_file_order: list[Case] = []
+        for item in items:
+            case = self._case(item)
+            if case.question in assignment.config.questions:
+                (self.hidden if case.hidden else self.public)[case.question].append(case)
+                self.in_file_order.append(case)
+
+    def cases(self) -> Iterator[Case]:
+        for cases in (*self.public.values(), *self.hidden.values()):
+            yield from cases
+
+    def script(self, case: Case) -> list[Step] | None:
+        """A script holds the inputs that everyone shares, and no other seed's."""
+        if self.plan is None or (case.hidden and self.seed):
+            return None
+        return self.plan.scripts.get(case.id)
+
+    def adopt(self, plan: Plan) -> None:
+        """Run by this plan. No case may have run yet in this process."""
+        self.plan, self.driver.draws.generators = plan, self.generators
+
+    def modules(self) -> list[ModuleType]:
+        """The course's own, but for the mistakes: no case uses those, and there may be hundreds."""
+        folders = {str(self.assignment.public), str(self.assignment.reference.parent)}
+        inside = tuple(folder + os.sep for folder in folders)
+        above = {str(up / "conftest.py") for folder in folders for up in Path(folder).parents}
+        collected = [getattr(case.item, "module", None) for case in self.in_file_order]
+        return [
+            module
+            for module in {id(each): each for each in [*collected, *sys.modules.values()]}.values()
+            if type(module) is ModuleType
+            and ((file := str(vars(module).get("__file__"))).startswith(inside) or file in above)
+            and module.__name__ != "mistakes"
+        ]
+
+    @cached_property
+    def start(self) -> Snapshot:
+        """The suite as it was collected."""
+        _ = self.reference
+        return Snapshot(self.modules())
+
+    @property
+    def generators(self) -> list[Any]:
+        return [*generators.GLOBAL, *self.start.generators]
+
+    def rewind(self, first: Case) -> None:
+        """Undo what ran before. Without a plan, as on a student's machine, only for generators."""
+        if self.plan:
+            self.start.restore()
+        generators.load(generators.GLOBAL, self.driver.after_import[first.item.path])
+
+    def turns(self, cases: list[Case]) -> list[Case]:
+        """One question's cases of one file, among the other questions' that they may depend on."""
+        if self.plan is None or cases[0].id in self.plan.apart:
+            return cases
+        own = {case.id for case in cases}
+        ids = [case.id for case in self.in_file_order]
+        return [
+            case
+            for case in self.in_file_order[: ids.index(cases[-1].id) + 1]
+            if case.id in own or (case.id in self.plan.stateful and case.hidden == cases[0].hidden)
+        ]
+
+    def _case(self, item: pytest.Item) -> Case:
+        hidden = item.path.name != self.assignment.public_suite.name
+        if not hidden and "reference" in getattr(item, "fixturenames", ()):
+            raise GraderFault(f"{case_id(item)} uses `reference`, which students do not have.")
+        parameters = dict(item.callspec.params) if hasattr(item, "callspec") else {}
+        question = question_of(item, self.assignment)
+        return Case(case_id(item), question, hidden, item, parameters, as_plain(item))
+
+    @cached_property
+    def reference(self) -> ModuleType:
+        return import_file(self.assignment.name, self.assignment.reference)
+
+    def rng(self, item: pytest.Item) -> Generator:
+        if item.path.name == self.assignment.public_suite.name:
+            return seeded(case_id(item))
+        return seeded(case_id(item), self.assignment.salt, self.seed)
+
+    def run(
+        self,
+        case: Case,
+        following: Case | None,
+        on_moment: Callable[[Moment], None] = lambda _: None,
+    ) -> BaseException | None:
+        """Run one case and return the first thing that it raised.
+
+        `following` is the next case to go through pytest: the fixtures that it shares are kept.
+        """
+        if self.plan and case.id in self.plan.generators:
+            generators.load(self.generators, self.plan.generators[case.id])
+            self.driver.draws.inherited = self.plan.inherited[case.id]
+        # A case may be run twice for one student, and may change its own parameters.
+        parameters = {name: _copied(value) for name, value in case.parameters.items()}
+        item: Any = case.item
+        if not case.plain:
+            if parameters:
+                item.callspec.params.update(parameters)
+            return self.driver.run(item, following.item if following else None, on_moment)
+        try:
+            case.plain.call(parameters, lambda name: self._fixture(name, item))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return error
+        return None
+
+    def _fixture(self, name: str, item: pytest.Item) -> Any:
+        return self.rng(item) if name == "rng" else getattr(self, name)
+
+
+def _copied(value: Any) -> Any:
+    try:
+        return value if type(value) in _IMMUTABLE else copy.deepcopy(value)
+    except TypeError:
+        return value
+
+
+def import_file(name: str, path: Path) -> ModuleType:
+    """Import the course's own code. Anything wrong with it is the grader's fault."""
+    if getattr(sys.modules.get(name), "__file__", None) == str(path):
+        return sys.modules[name]
+    if not path.is_file():
+        raise GraderFault(f"{path}: this file is missing.")
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise GraderFault(f"{path} cannot be imported. {locate(error, path.parent)}") from None
+    return module
+
+
+@contextmanager
+def open_suite(assignment: Assignment) -> Iterator[Suite]:
+    """Collect an assignment's suites, whose cases can be run until the `with` block ends.
+
+    Meanwhile the current folder is the public one, so relative paths find the assignment's data.
+    """
+    files = [assignment.public_suite] if assignment.public_suite.is_file() else []
+    if assignment.private:
+        files.append(assignment.staff_file("test_hidden.py"))
+        if not files[-1].is_file():
+            raise GraderFault(f"{files[-1]}: the hidden suite is missing.")
+    if not files:
+        yield Suite(assignment, [])
+        return
+    driver = Driver(assignment)
+    with collect(assignment, files, driver) as session:
+        suite = session.config.stash[fixtures.BENCH] = Suite(assignment, session.items, driver)
+        yield suite

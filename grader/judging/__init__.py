@@ -1,1 +1,0 @@
-"""Running the suites against a submission, and working out what went wrong."""

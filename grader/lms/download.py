@@ -1,0 +1,235 @@
+"""From the path that a TA gives to a submission for each student, with every file accounted for."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from grader.causes import Problem
+from grader.course.assignment import Assignment
+from grader.course.config import Limits
+from grader.errors import InputError, NeedsAttention
+from grader.lms.entries import Archive, Entry, OnDisk, Unreadable, open_archive
+from grader.lms.reading import Reading
+from grader.lms.sampling import Files, check_listing, foreign_files, may_hold_code
+from grader.lms.systems import (
+    blackboard,
+    brightspace,
+    canvas,
+    classroom,
+    classroom50,
+    gradescope,
+    moodle,
+    numbered,
+    otter,
+)
+from grader.lms.systems import folder as plain
+from grader.submissions.choose import CODE
+from grader.submissions.model import Download, Submission
+from grader.submissions.unpack import composed
+from grader.text import clip
+
+# The most distinctive names first: a Moodle or a Blackboard name can also be read as Canvas's.
+_READERS = (
+    gradescope,
+    moodle,
+    blackboard,
+    brightspace,
+    numbered,
+    canvas,
+    classroom50,
+    classroom,
+    otter,
+)
+_MAX_ID_BYTES = 200
+
+_Read = Callable[[Entry, Reading], None]
+
+
+def read_download(
+    path: Path,
+    scratch: Path,
+    assignment: Assignment,
+    roster_ids: Collection[str] = (),
+    ignore: Collection[Path] = (),
+) -> Download:
+    """Read one student's file or zip, or a whole class, zipped or not, from any known system.
+
+    A zipped class is unpacked into `scratch`, which must outlive the result. `roster_ids` settle
+    names that can be read in two ways, and `ignore` holds resolved paths that are no one's work.
+    """
+    reading = Reading(assignment, frozenset(roster_ids))
+    try:
+        if path.is_dir():
+            root: Entry = OnDisk(path.resolve(), "", True, frozenset(ignore))
+            # A folder is a class unless it merely wraps one, which takes more to show.
+            found = _recognise(root, assignment) or _plain(root, assignment, 3)
+            return _read(path, root, found or (plain.SYSTEM, plain.read, root), reading, None)
+        if not path.is_file():
+            raise InputError(f"{path}: no such file or folder. Give the path of the submissions.")
+        if path.suffix.lower() == ".zip":
+            with open_archive(path, scratch) as archive:
+                root = archive.root
+                if not root.holds(otter.MARKER) and (
+                    found := _recognise(root, assignment) or _plain(root, assignment, 2)
+                ):
+                    return _read(path, root, found, reading, archive)
+    except OSError as error:
+        raise InputError(f"{path}: it could not be read: {error.strerror}.") from None
+    # A file brings no siblings: they may be the hidden suite, or classmates.
+    alone = Submission(_printable(composed(path.stem)), ((composed(path.name), path.resolve()),))
+    return Download("file", [alone], is_class=False)
+
+
+def pick_one(path: Path, scratch: Path, assignment: Assignment, student: str | None) -> Submission:
+    """One student's own file, zip or folder or, given `student`, their work in a whole download."""
+    if path.is_dir() and not student:
+        return Submission(path.resolve().name, (("", path.resolve()),))
+    download = read_download(path, scratch, assignment)
+    if not download.is_class:
+        return replace(download.submissions[0], student=student or download.submissions[0].student)
+    for submission in download.submissions:
+        if submission.student == student:
+            return submission
+    raise InputError(f"{path} holds a class. Pick one with --student and their id in grades.csv.")
+
+
+def _unwrapped(folder: Entry) -> Iterator[Entry]:
+    """A folder, then each lone folder within it."""
+    for _ in range(10):
+        yield folder
+        inner = [entry for entry in folder.children if entry.is_folder]
+        # The zip may lie beside what was unpacked from it, but more code than that is a class.
+        if len(inner) != 1 or sum(may_hold_code(entry.name) for entry in folder.children) > 1:
+            return
+        folder = inner[0]
+
+
+def _recognise(root: Entry, assignment: Assignment) -> tuple[str, _Read, Entry] | None:
+    for folder in _unwrapped(root):
+        for reader in _READERS:
+            if reader.recognises(folder, assignment):
+                return reader.SYSTEM, reader.read, folder
+    return None
+
+
+def _plain(root: Entry, assignment: Assignment, fewest: int) -> tuple[str, _Read, Entry] | None:
+    for folder in _unwrapped(root):
+        if plain.is_class(folder, assignment, fewest):
+            return plain.SYSTEM, plain.read, folder
+        # With code beside it, a folder is a student's own drafts and not a wrapped class.
+        if any(entry.name.lower().endswith(CODE) for entry in folder.children):
+            break
+    return None
+
+
+def _read(
+    path: Path,
+    root: Entry,
+    found: tuple[str, _Read, Entry],
+    reading: Reading,
+    archive: Archive | None,
+) -> Download:
+    system, read, folder = found
+    assignment = reading.assignment
+    read(folder, reading)
+    if not reading.found:
+        state = "holds no submissions" if root.children else "is empty"
+        raise InputError(f"{path}: this folder {state}. Give the path of the submissions.")
+    if foreign := foreign_files([files for _, files in reading.found], assignment):
+        example = clip(Counter(name.rpartition("/")[2] for name in foreign).most_common()[0][0], 80)
+        raise InputError(
+            f"{path}: this looks like another assignment's download. Most submissions, such as "
+            f"{example!r}, are not named for {assignment.name} and lack most of its functions."
+        )
+    handed_in = [
+        (submission, [part for name, entry in files for part in entry.parts(name)])
+        for submission, files in reading.found
+    ]
+    if archive:
+        handed_in = [_within_limits(*pair, assignment.config.limits) for pair in handed_in]
+        archive.make_room(sum(e.size for e in {e for _, files in handed_in for _, e in files}))
+    submissions = [_fetched(submission, files) for submission, files in handed_in]
+    if archive and all(each.problem_code is Problem.DAMAGED_IN_DOWNLOAD for each in submissions):
+        raise InputError(f"{path}: this zip is damaged. Download it again.")
+    used = {entry for _, files in reading.found for _, entry in files}
+    stray = f"is not named as {system} names work"
+    if system == plain.SYSTEM:
+        stray = "is no student's work"
+    unused = [*(archive.refused if archive else ()), *_unused(root, used, reading.reasons, stray)]
+    return Download(system, _distinct(submissions), [(_line(name), why) for name, why in unused])
+
+
+def _within_limits(
+    submission: Submission, files: Files, limits: Limits
+) -> tuple[Submission, Files]:
+    """Judged from the list of contents, so that one student's zip bomb is never unpacked."""
+    try:
+        check_listing(files, limits)
+    except NeedsAttention as problem:
+        return replace(submission, problem=str(problem), problem_code=problem.code), []
+    return submission, files
+
+
+def _fetched(submission: Submission, files: Files) -> Submission:
+    parts = []
+    for name, entry in files:
+        try:
+            parts.append((name, entry.fetch()))
+        except Unreadable as why:
+            words = f"{clip(name, 200)} {why} in the download. Download it again."
+            submission = submission.with_problem(Problem.DAMAGED_IN_DOWNLOAD, words)
+    return replace(
+        submission,
+        student=_printable(submission.student),
+        parts=tuple(parts),
+        name=_line(composed(submission.name)),
+        flags=tuple(map(_line, submission.flags)),
+        problem=_line(submission.problem),
+        time_doubt=_line(submission.time_doubt),
+        places=tuple((name, entry.place) for name, entry in files),
+    )
+
+
+def _unused(
+    entry: Entry, used: set[Entry], reasons: dict[Entry, str], stray: str
+) -> Iterator[tuple[str, str]]:
+    if entry in used:
+        return
+    reason = reasons.get(entry, stray)
+    if not entry.is_folder:
+        yield entry.place, reason
+    elif entry.place and (entry.holds("pyvenv.cfg") or entry.place.count("/") > 60):
+        yield entry.place + "/", reason
+    else:
+        for child in entry.children:
+            yield from _unused(child, used, reasons, reason)
+
+
+def _line(text: str) -> str:
+    return clip(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def _printable(student: str) -> str:
+    """An id also names the student's files in the output folder."""
+    text = _line(student).replace("/", "_")
+    return text.encode()[:_MAX_ID_BYTES].decode(errors="ignore") or "_"
+
+
+def _distinct(submissions: list[Submission]) -> list[Submission]:
+    """Ids that differ only in case would share a file on Windows and macOS."""
+    uses = Counter(submission.student.casefold() for submission in submissions)
+    numbers: Counter[str] = Counter()
+    distinct = []
+    for submission in submissions:
+        student, key = submission.student, submission.student.casefold()
+        if uses[key] > 1:
+            numbers[key] += 1
+            while f"{key} ({numbers[key]})" in uses:
+                numbers[key] += 1
+            flag = f"{uses[key]} submissions have the id {student}."
+            submission = replace(
+                submission, student=f"{student} ({numbers[key]})", flags=(*submission.flags, flag)
+            )
+        distinct.append(submission)
+    return distinct

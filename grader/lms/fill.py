@@ -1,0 +1,179 @@
+"""Puts the marks into the gradebook's column, and says what it left alone."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import chain
+
+from grader.errors import InputError
+from grader.lms.gradebook import Gradebook
+from grader.lms.match import Matching
+from grader.lms.ownership import is_excused, mark_in, row_key, same_mark
+from grader.lms.systems.moodle import MOODLE, past_moodles_checks
+from grader.results import Notice
+from grader.spreadsheets.numbers import decimal_mark, readings
+from grader.spreadsheets.table import SEPARATORS, Table, plain
+from grader.text import clip
+
+
+class _Listed(Enum):
+    """The notices that list students: a heading, and whether a person has to act."""
+
+    KEPT = "Others' marks were kept (--replace-mark ID replaces one, --replace-marks all)", True
+    DOUBTFUL = (
+        "Kept in doubt: the grader once gave these marks, but a person may have typed them. If "
+        "nobody did, pass --replace-mark ID for each",
+        True,
+    )
+    LOCKED = "Locked in the gradebook, so left as they were", True
+    UNMATCHED = "Not matched to the roster, so not in the gradebook", True
+    NO_SCORE = "No score yet, so their gradebook cells are as they were", False
+    DRAFT = "Marked from a draft that was never submitted", True
+    SHORTENED = "Ids that lost their leading zeros will not import (export again)", True
+    REPLACED = "Others' marks were replaced", False
+    EXCUSED = "Excused or not assigned, so left as they were", False
+    ABSENT = "Did not submit, so their gradebook cells are as they were", False
+
+
+@dataclass(frozen=True)
+class Filled:
+    """`written` has the new value of each cell that was changed, by `row_key`."""
+
+    content: bytes
+    written: dict[str, str]
+    notices: list[Notice]
+
+
+def fill(
+    book: Gradebook,
+    matching: Matching,
+    scores: Mapping[str, float | None],
+    max_score: float,
+    own: Collection[str] = (),
+    to_replace: Collection[str] = (),
+    doubtful: Collection[str] = (),
+) -> Filled:
+    """A cell may be changed if it has no mark, or if its `row_key` is in `own` or `to_replace`."""
+    if max_score <= 0:
+        raise InputError("The assignment has no points to put in a gradebook. Give it some.")
+    written: dict[str, str] = {}
+    listed: dict[_Listed, list[str]] = {kind: [] for kind in _Listed}
+    values: dict[int, str] = {}
+    mark, already = _decimal_mark(book), 0
+    for student, row in matching.rows.items():
+        cell, score = row.record[book.column.index], scores.get(student)
+        if is_excused(cell):
+            listed[_Listed.EXCUSED].append(f"{row.label}: {cell}")
+            continue
+        if score is None:
+            listed[_Listed.NO_SCORE].append(row.label + f": {cell}" * bool(cell))
+            continue
+        value = f"{score * book.points / max_score:.2f}"
+        if row.is_draft:
+            listed[_Listed.DRAFT].append(row.label)
+        if float(value) in readings(cell):
+            already += 1
+            continue
+        key, theirs = row_key(row), mark_in(book, row)
+        both = f"{row.label}: {cell or 'nothing'} in the gradebook, {value} from the grader"
+        if row.is_locked:
+            listed[_Listed.LOCKED].append(both)
+            continue
+        if theirs and key not in own and not same_mark(theirs, value):
+            if key not in to_replace:
+                kind = _Listed.DOUBTFUL if key in doubtful else _Listed.KEPT
+                listed[kind].append(both if student == row.key else f"{both} (ID {student})")
+                continue
+            listed[_Listed.REPLACED].append(both)
+        values[row.record.line] = value.replace(".", mark)
+        written[key] = value
+
+    for row in matching.absent:
+        cell = row.record[book.column.index]
+        kind = _Listed.EXCUSED if is_excused(cell) else _Listed.ABSENT
+        listed[kind].append(row.label + f": {cell}" * bool(cell))
+    listed[_Listed.UNMATCHED] = [f"{student}: {why}" for student, why in matching.unmatched.items()]
+    listed[_Listed.SHORTENED] = [row.label for row in matching.shortened]
+
+    content, mending = importable(book, book.table.with_values(book.column.index, values))
+    notices = [*_scaling(book, max_score, len(values), already), *mending]
+    notices += [
+        Notice(kind.value[0], tuple(map(clip, items)), kind.value[1])
+        for kind, items in listed.items()
+        if items
+    ]
+    return Filled(content, written, notices)
+
+
+def _decimal_mark(book: Gradebook) -> str:
+    """That of the column itself if it shows one, or else of the first number that does."""
+    cells = chain(
+        [book.column.points],
+        (row.record[book.column.index] for row in book.rows),
+        (cell for row in book.rows for cell in row.record.cells if cell not in row.kinds.values()),
+    )
+    return next(filter(None, map(decimal_mark, filter(None, cells))), ".")
+
+
+def _scaling(book: Gradebook, max_score: float, changed: int, already: int) -> list[Notice]:
+    most, points = book.column_points, book.points
+    how = f"out of {points:g}"
+    if points != max_score:
+        how = f"scaled from {max_score:g} to {points:g} points"
+    if most and most != points:
+        how += f" (the column is out of {most:g})"
+    heading = clip(book.table.header[book.column.index], 120)
+    count = f"{changed} mark{'s' * (changed != 1)}"
+    said = f"Wrote {count} in the {book.system.name} column '{heading}', {how}"
+    said += f"; {already} were there already" * bool(already)
+    notices = [Notice(said, needs_action=False)]
+    if most and points > most:
+        notices.append(Notice(f"--points is above the column's {most:g}: the LMS may cap marks"))
+    return notices
+
+
+def importable(book: Gradebook, table: Table) -> tuple[bytes, list[Notice]]:
+    """`table` is the book's, filled in. An export as the LMS wrote it needs no mending."""
+    system, notices = book.system, list[Notice]()
+    if system is MOODLE:
+        table, notices = past_moodles_checks(book, table)
+    separator = table.separator if table.separator in system.separators else ","
+    spellings = {plain(heading): heading for heading in system.headings}
+    respelt = {
+        index: spellings[plain(heading)]
+        for index, heading in enumerate(table.header.cells)
+        if spellings.get(plain(heading), heading) != heading
+    }
+
+    mended = [
+        f"spelt the heading '{heading}' as {system.name} does" for heading in respelt.values()
+    ]
+    if table.sheet is not None:
+        mended.append("wrote the workbook's sheet as CSV")
+    if separator != table.separator:
+        mended.append(f"put commas between cells in place of {SEPARATORS[table.separator]}s")
+    if table.is_padded:
+        mended.append("removed the spaces around the headings")
+    if not all(table.headings):
+        mended.append("left out empty columns")
+    if any(len(record.cells) != len(table.header.cells) for record in table.records):
+        mended.append("made every row as long as the header")
+    if mended:
+        table = table.rewritten(separator, respelt)
+    mended += [f"left out {what}" for what in table.left_out]
+    if system.encodings and table.encoding not in system.encodings:
+        mended.append(f"changed the encoding from {table.encoding} to UTF-8")
+        table = replace(table, encoding="UTF-8", bom="")
+
+    obstacles = list(book.obstacles)
+    if not system.encodings and (table.encoding, separator) != ("UTF-8", ","):
+        obstacles.append(
+            f"On {system.name}'s upload form, choose the encoding {table.encoding} and the "
+            f"separator {SEPARATORS[separator]}."
+        )
+    if mended:
+        heading = f"The export had been saved again, so for {system.name} the grader also"
+        notices.append(Notice(heading, tuple(mended), needs_action=False))
+    if obstacles:
+        notices.append(Notice("Before you import the gradebook", tuple(obstacles)))
+    return table.to_bytes(), notices

@@ -1,0 +1,139 @@
+"""Which cells of a gradebook's column the grader filled, and which a person typed.
+
+An export does not say, and a person may type the very number that the grader once offered. But an
+import changes every cell of its file at once, so the other cells show whether a file went in.
+"""
+
+import re
+
+from msgspec import Struct
+
+from grader.lms.gradebook import Gradebook, Row, loose_id
+from grader.spreadsheets.numbers import readings
+from grader.spreadsheets.table import plain
+
+# Any other word may be somebody's mark, such as "B+" or "complete".
+_NO_MARK = {"", "needs grading", "needs marking", "in progress", "not graded", "ungraded"}
+# Blackboard shows the mark so far like this when a further attempt waits.
+_WAITING = re.compile(r"(?:needs grading|needs marking|in progress) ?\((.*)\)", re.I)
+_EXCUSED = {"ex", "excused", "exempt", "exempted", "n a"}
+_MOST_OFFERS = 20
+_TAKEN_FOR_A_BLANK = 4
+
+
+class Sheets(Struct):
+    """One column's last export, and each gradebook.csv made from it, oldest first.
+
+    `export` tells that very file from a later export with the same content. `seen` has its marks
+    by row. `own` are the rows whose marks were the grader's, and `doubtful` those whose marks may
+    have been. An offer has the cells that it changed.
+    """
+
+    export: str = ""
+    seen: dict[str, str] = {}
+    own: set[str] = set()
+    doubtful: set[str] = set()
+    offers: list[dict[str, str]] = []
+
+    def offer(self, written: dict[str, str]) -> None:
+        self.offers = [*(each for each in self.offers if each != written), written][-_MOST_OFFERS:]
+
+
+def row_key(row: Row) -> str:
+    return loose_id(row.key)
+
+
+def mark_in(book: Gradebook, row: Row) -> str:
+    """What the row's cell holds, or nothing if that is no mark."""
+    cell = row.record[book.column.index]
+    if waiting := _WAITING.fullmatch(cell):
+        cell = waiting[1]
+    return "" if plain(cell) in _NO_MARK else cell
+
+
+def is_excused(cell: str) -> bool:
+    return plain(cell) in _EXCUSED
+
+
+def same_mark(one: str, other: str) -> bool:
+    # As numbers, because the LMS exports 21.50 again as 21.5 or 21,50000.
+    return one == other or not set(readings(one)).isdisjoint(readings(other))
+
+
+def after_export(earlier: Sheets, book: Gradebook, export: str) -> tuple[Sheets, set[str]]:
+    """The column's new state, and the rows where a person typed the old mark over an import."""
+    if export == earlier.export:
+        return earlier, set()
+    now = {row_key(row): mark_in(book, row) for row in book.rows}
+    evidence = _Evidence(earlier, now)
+    own = {row for row in now if any(evidence.left(n, row) for n in evidence.sources(row))}
+    unchanged = evidence.fits[0]
+    doubtful = {row for row in now if evidence.sources(row)} | (earlier.doubtful & unchanged)
+    typed_back = evidence.typed_back()
+    # An offer may still be imported if nothing has happened since, or is another section's.
+    offers = earlier.offers
+    if len(unchanged) < len(now):
+        offers = [{row: each[row] for row in each.keys() - now.keys()} for each in offers]
+    sheets = Sheets(
+        export,
+        {row: mark for row, mark in (earlier.seen | now).items() if mark},
+        own | (earlier.own - now.keys()),
+        (doubtful - own - typed_back) | (earlier.doubtful - now.keys()),
+        list(filter(None, offers)),
+    )
+    return sheets, typed_back
+
+
+class _Evidence:
+    """How a new export fits each sheet that may have left it: 0 for no import, then each offer."""
+
+    def __init__(self, earlier: Sheets, now: dict[str, str]) -> None:
+        self._earlier, self._now, self._sheets = earlier, now, [{}, *earlier.offers]
+        self.fits = [
+            {row for row in now if same_mark(now[row], sheet.get(row, earlier.seen.get(row, "")))}
+            for sheet in self._sheets
+        ]
+        self._went_in = [self._was_imported(number) for number in range(len(self._sheets))]
+
+    def _was_imported(self, number: int) -> bool:
+        """An import leaves no cell as it was. People who mark by hand agree with some, not most."""
+        sheet = self._sheets[number]
+        # An excused student's cell says nothing, and Moodle may skip a mark of 0.
+        rows = {row for row in sheet.keys() & self._now.keys() if not is_excused(self._now[row])}
+        taken = rows & self.fits[number]
+        untaken = {row for row in rows & self.fits[0] if readings(sheet[row]) != [0]}
+        # A cell with its old mark may have been typed back. A blank one is stronger evidence.
+        blank = untaken - self._earlier.seen.keys()
+        if len(taken) <= max(len(untaken), _TAKEN_FOR_A_BLANK * len(blank)):
+            return False
+        return 2 * len(taken) >= len(rows)
+
+    def sources(self, row: str) -> list[int]:
+        """The sheets that have the row's present mark, as a mark of the grader's."""
+        return [
+            number
+            for number, sheet in enumerate(self._sheets)
+            if row in self.fits[number] and (row in sheet or row in self._earlier.own)
+        ]
+
+    def left(self, number: int, row: str) -> bool:
+        """Whether that sheet put the mark there, and not a person."""
+        # A later sheet with another mark may have gone in, and a person typed this one back.
+        for later in range(number + 1, len(self._sheets)):
+            has_mark = row in self._sheets[later] or row in self._earlier.seen
+            if has_mark and row not in self.fits[later] and self._lead(row, number, later) <= 0:
+                return False
+        return row not in self._sheets[number] or self._went_in[number]
+
+    def typed_back(self) -> set[str]:
+        return {
+            row
+            for number, sheet in enumerate(self._sheets)
+            for row in self.fits[0].intersection(sheet)
+            if self._lead(row, number, 0) > 0
+        }
+
+    def _lead(self, row: str, one: int, other: int) -> int:
+        """By how many of the other rows one sheet fits better than another."""
+        ours, theirs = self.fits[one], self.fits[other]
+        return (len(ours) - (row in ours)) - (len(theirs) - (row in theirs))

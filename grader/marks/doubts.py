@@ -1,0 +1,60 @@
+"""Tells the student, and the staff, where something that we did or lack may have cost marks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from grader.course.config import Config
+from grader.processes.session import SandboxSession
+from grader.results import Checks, QuestionResult
+from grader.sandbox.protocol import Note
+from grader.text import clip
+
+_MOST_DOUBTS, _MOST_FROM_LOADING = 5, 20
+
+
+def notes_for(sandbox: SandboxSession, public: Mapping[str, Checks]) -> tuple[str, ...]:
+    """The student's notes on their file. They are shown at once, so no hidden case affects one."""
+    said = [*map(Note, sandbox.work.notes), *sandbox.overview.notes[:_MOST_FROM_LOADING]]
+    failing = [name for name, checks in public.items() if checks.failures]
+    # Where a known mistake or a wrong helper explains a failure, a general doubt would mislead.
+    explained = [name for name in failing if public[name].mistake or public[name].fix_first]
+    doubts = [*sandbox.work.doubts, *(doubt for doubt, safe in sandbox.doubts.items() if safe)]
+    doubted = []
+    for doubt, questions in _touching(sandbox.assignment.config, doubts, failing, explained):
+        # If the line has a note already, that note takes the doubt's place.
+        note = next((each for each in said if _subject(each) == _subject(doubt)), doubt)
+        if note in said:
+            said.remove(note)
+        doubted.append(f"{clip(note.text, 600)} That may be why checks fail for {questions}.")
+    return (*(clip(note.text, 600) for note in said), *doubted)
+
+
+def flags_for(sandbox: SandboxSession, questions: Sequence[QuestionResult]) -> tuple[str, ...]:
+    """The staff's flags: each doubt that touches a question on which marks were lost."""
+    lost = [question.name for question in questions if question.score < question.max_score]
+    doubts = [*sandbox.work.doubts, *sandbox.doubts]
+    return tuple(
+        f"{clip(doubt.text, 600)} That may have cost marks on {touched}."
+        for doubt, touched in _touching(sandbox.assignment.config, doubts, lost)
+    )
+
+
+def _touching(
+    config: Config, doubts: Iterable[Note], questions: list[str], explained: Sequence[str] = ()
+) -> list[tuple[Note, str]]:
+    """The first doubt on each subject, with a list of those of the questions that it touches."""
+    found: dict[str, tuple[Note, str]] = {}
+    for doubt in doubts:
+        touched = [
+            f"`{question}`"
+            for question in questions
+            if set(config.functions(question)) & set(doubt.names)
+            or not (doubt.names or question in explained)
+        ]
+        if touched:
+            found.setdefault(_subject(doubt), (doubt, ", ".join(touched)))
+    return list(found.values())[:_MOST_DOUBTS]
+
+
+def _subject(note: Note) -> str:
+    """Equal for two notes on one line of code, which may tell of one event in two ways."""
+    return note.line or clip(note.text, 600)

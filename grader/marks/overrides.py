@@ -1,0 +1,303 @@
+"""Reads the staff's decisions from the CSV file or workbook that they edit."""
+
+import re
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta, timezone
+from difflib import get_close_matches
+from pathlib import Path
+
+from grader.course.config import Config
+from grader.course.times import is_day_first, parse_time
+from grader.errors import InputError, nearest
+from grader.results import Override
+from grader.spreadsheets.numbers import readings
+from grader.spreadsheets.table import Record, Table, plain, read_table
+from grader.text import clip
+
+# `upload` is last, so that a row typed without it still fits.
+COLUMNS = (
+    "student",
+    "question",
+    "mark",
+    "due",
+    "submitted",
+    "file",
+    "roster_id",
+    "reason",
+    "upload",
+)
+
+# A table of decisions has at least a student, a decision and a reason.
+ENOUGH = 3
+
+_DECISIONS = ("mark", "due", "submitted", "file", "roster_id")
+_NO_ZONE = timezone(timedelta(0), "no zone")
+BLANK = ",".join(COLUMNS) + "\n"
+
+
+@dataclass(frozen=True)
+class OverrideRow:
+    """`student` is as it was typed, and `where` is "FILE, line N" or "FILE, row N"."""
+
+    student: str
+    override: Override
+    where: str
+
+
+def read_overrides(path: Path, config: Config) -> list[OverrideRow]:
+    """In the file's order. A row that only repeats another is left out."""
+    table = read_table(path, likeness, f"Overrides begin with the header {BLANK.strip()}", ENOUGH)
+    columns = find_columns(table)
+    refuse_lost_question(table, columns, config.questions)
+    day_first = _is_day_first(table, columns)
+    rows: dict[tuple[str, Override], OverrideRow] = {}
+    for record in table.records:
+        cells = {name: record[columns.get(name)] for name in COLUMNS}
+        if not any(cells.values()):
+            continue  # it has only the staff's own columns
+        student = cells["student"]
+        try:
+            _refuse_split_mark(table, record, columns.get("mark"))
+            if table.sheet is not None:
+                _refuse_midnight(cells["due"])
+            override = _override(cells, config, day_first)
+        except InputError as error:
+            raise InputError(f"{table.where(record)}: {clip(str(error), 600)}") from None
+        rows.setdefault((student, override), OverrideRow(student, override, table.where(record)))
+    return list(rows.values())
+
+
+def _is_day_first(table: Table, columns: dict[str, int]) -> bool | None:
+    """The dates that act come first. The staff's own settle it only if they agree."""
+
+    def shown_by(indexes: Collection[int | None]) -> bool | None:
+        return is_day_first({r[index]: table.where(r) for r in table.records for index in indexes})
+
+    day_first = shown_by([columns.get("due"), columns.get("submitted")])
+    if day_first is None:
+        with suppress(InputError):
+            return shown_by(own_columns(table, columns))
+    return day_first
+
+
+def _refuse_midnight(due: str) -> None:
+    """A workbook stores a date typed without a time just as it stores that day's 0:00."""
+    if due.endswith(" 00:00"):
+        raise InputError(
+            f"the due time '{due}' could mean the start of that day or the whole of it. Type the "
+            f"last minute that is on time, like {due.removesuffix('00:00')}23:59."
+        )
+
+
+def _refuse_split_mark(table: Table, record: Record, mark: int | None) -> None:
+    """7,5 without quotes is two cells, and a spare column at the end would hide the slip."""
+    if mark is None or table.sheet is not None or table.separator != ",":
+        return
+    whole, fraction = record[mark], record[mark + 1]
+    is_shifted = len(record.cells) > len(table.header.cells) or (
+        plain(table.header[mark + 1]) == "reason" and record[mark + 2]
+    )
+    if is_shifted and whole.isdecimal() and fraction.isdecimal() and len(fraction) <= 2:
+        raise InputError(
+            f"the mark '{whole},{fraction}' fills two cells. Write {whole}.{fraction}."
+        )
+
+
+def _override(cells: dict[str, str], config: Config, day_first: bool | None) -> Override:
+    student = cells["student"]
+    if not student:
+        raise InputError("the student is blank. Write their id on every row.")
+    if cells["upload"] and not (cells["mark"] or cells["submitted"]):
+        raise InputError(
+            f"the upload '{cells['upload']}' is for nothing. Put it on the row with the mark or "
+            "the `submitted` time that it confirms."
+        )
+    if cells["upload"] and not re.fullmatch(r"(?i)u?[0-9a-f]{6,32}", cells["upload"]):
+        raise InputError(
+            f"'{cells['upload']}' under 'upload' is not an upload's id. Copy the one on the "
+            "student's staff page, like u3fa91c2, or quote a reason that holds a comma."
+        )
+    if not any(cells[name] for name in _DECISIONS):
+        raise InputError(
+            f"the row for '{student}' changes nothing. Fill in one of {', '.join(_DECISIONS)}, "
+            "or remove it."
+        )
+    if not cells["reason"]:
+        raise InputError(f"the row for '{student}' has no reason. Write one in that column.")
+    question = _question(cells["question"], config)
+    if question and not cells["mark"]:
+        raise InputError(f"the question '{question}' has no mark. Give one, or leave both blank.")
+    return Override(
+        reason=cells["reason"],
+        question=question,
+        mark=_mark(cells["mark"], question, config) if cells["mark"] else None,
+        due=_time(cells["due"], config, day_first),
+        submitted=_time(cells["submitted"], config, day_first),
+        file=cells["file"],
+        roster_id=cells["roster_id"],
+        upload=cells["upload"],
+    )
+
+
+def _question(text: str, config: Config) -> str:
+    if not text or text in config.questions:
+        return text
+    alike = [name for name in config.questions if plain(name) == plain(text)]
+    if len(alike) == 1:
+        return alike[0]
+    if plain(text) == "total":
+        return ""
+    raise InputError(
+        f"there is no question '{text}'. {nearest(text, [*config.questions, 'total'])}"
+    )
+
+
+def _mark(text: str, question: str, config: Config) -> float:
+    most = config.questions[question].points if question else config.points
+    found = readings(text)
+    if not found:
+        raise InputError(f"the mark '{text}' is not a number. Write the points, like 7.5.")
+    if text.startswith(("+", "＋")):
+        raise InputError(f"the mark '{text}' reads like points to add. Write the new mark itself.")
+    # 7.125 out of 12 is plain. With a comma, it may as well be a slip for a number too large.
+    if len(found) > 1 and (found[1] <= most or "," in text):
+        low, high = found
+        raise InputError(
+            f"the mark '{text}' could be {low:g} or {high:g}. Write {low:.4f} or {high:g}."
+        )
+    # A spreadsheet's arithmetic leaves numbers like 7.499999999.
+    mark = round(found[0], 6)
+    if not 0 <= mark <= most:
+        raise InputError(
+            f"the mark '{text}' is out of range for {question or 'the total'}. "
+            f"Give one from 0 to {most:g}."
+        )
+    return abs(mark)  # not -0.0
+
+
+def _time(text: str, config: Config, day_first: bool | None) -> str:
+    if not text:
+        return ""
+    if config.late:
+        return parse_time(text, config.late.zone, day_first).isoformat()
+    # It has no effect without a late policy, so no zone is asked for and none is made up.
+    time = parse_time(text, _NO_ZONE, day_first)
+    return (time.replace(tzinfo=None) if time.tzinfo is _NO_ZONE else time).isoformat()
+
+
+_BY_HEADING = {form: name for name in COLUMNS for form in (plain(name), name.replace("_", ""))}
+_MEANT_BY_WORD = {
+    word: name
+    for name, words in {
+        "student": "student studentid",
+        "question": "question",
+        "mark": "mark score grade points pts total newmark",
+        "due": "due duedate deadline extension extended",
+        "submitted": "submitted submission handed handin",
+        "file": "file filename",
+        "roster_id": "roster rosterid",
+        "reason": "reason",
+        "upload": "upload",
+    }.items()
+    for word in words.split()
+}
+# "Old mark", "Graded by" and "Student name" describe a decision, and make none.
+_OWN = re.compile(
+    r"(my|old|original|previous|auto|autograder|max|maximum|notes?) .*"
+    r"|(?!due |extend|adjust).* by|.* (notes?|comments?|link|request|requested)"
+    r"|student .*(name|email|section|group)"
+)
+# These are a letter away from one of our words, but no slip for it.
+_OTHER_WORDS = {"graded", "grader", "graders", "handled", "filed"}
+_QUESTION_LIKE = re.compile(r"(q|qn|ques|problem|part|task|exercise)s?( (no|number|name|id))?")
+# Whoever fills in one of these expects it to act.
+_ADJUSTING = re.compile(
+    r"\b(adjust|bonus|penalt|deduct|waive|extra credit|out of$|(extra|slip|grace) days)"
+)
+
+
+def likeness(headings: list[str]) -> int:
+    """How much a row looks like the header, even a misspelt one."""
+    meant = set(map(_meant, headings[:100])) - {None}
+    if len(meant) < 2 and _BY_HEADING.keys().isdisjoint(headings):
+        return 0
+    # A title can mention marks and students too.
+    return len(meant) + 1 if {"student", "reason"} <= set(headings) else len(meant)
+
+
+def find_columns(table: Table) -> dict[str, int]:
+    where, columns = table.where(table.header), dict[str, int]()
+    for index, heading in enumerate(table.headings):
+        shown, key = clip(heading, 60), plain(heading)
+        if name := _BY_HEADING.get(key):
+            if columns.setdefault(name, index) != index:
+                raise InputError(f"{where}: the column '{shown}' is there twice. Keep one.")
+        elif name := _meant(key):
+            raise InputError(
+                f"{where}: there is no column '{shown}'. Did you mean '{name}'? If it is your own, "
+                f"name it 'my {shown}'. The columns are {', '.join(COLUMNS)}."
+            )
+        elif why := _why_empty(key, shown):
+            for record in table.records:
+                if record[index]:
+                    raise InputError(f"{_cell(table, record, index)} {why}.")
+    for name in ("student", "reason"):
+        if name not in columns:
+            raise InputError(f"{where}: the column '{name}' is missing. Add it.")
+    return columns
+
+
+def own_columns(table: Table, columns: dict[str, int]) -> list[int]:
+    return [index for index in range(len(table.header.cells)) if index not in columns.values()]
+
+
+def refuse_lost_question(table: Table, columns: dict[str, int], questions: Iterable[str]) -> None:
+    """A mark without a question is the total, so a question in another column must not pass."""
+    names = set(map(plain, questions))
+    totals = [r for r in table.records if r[columns.get("mark")] and not r[columns.get("question")]]
+    for index in own_columns(table, columns):
+        is_for_questions = _QUESTION_LIKE.fullmatch(plain(table.header[index]))
+        for record in totals:
+            if (text := plain(record[index])) and (text in names or is_for_questions):
+                raise InputError(
+                    f"{_cell(table, record, index)} is not read, so the mark would be the total. "
+                    "Write the question's name, or total, in a column named 'question'."
+                )
+
+
+def _cell(table: Table, record: Record, index: int) -> str:
+    value, heading = clip(record[index], 60), clip(table.header[index], 60)
+    return f"{table.where(record)}: '{value}' under '{heading}'"
+
+
+def _why_empty(heading: str, shown: str) -> str:
+    """Why nothing may stand under this `plain` heading. Blank if anything may."""
+    # It is kept for text that students see, so nothing private may be stored under it.
+    if heading == "comment":
+        return "is not shown to students. For notes of your own, name the column 'note'"
+    if _ADJUSTING.search(heading) and not _OWN.fullmatch(heading):
+        return (
+            "changes no mark. Write the new mark itself under 'mark', or the new deadline under "
+            f"'due', and name this column 'my {shown}'"
+        )
+    return ""
+
+
+def _meant(heading: str) -> str | None:
+    """The column that a `plain` heading is or resembles."""
+    if _OWN.fullmatch(heading[:200]):
+        return None
+    words = heading[:60].split()
+    # From the end, where "student mark" has the word that matters.
+    for word in ("".join(words), *reversed(words)):
+        stem = word.rstrip("0123456789")
+        if stem in _OTHER_WORDS:
+            continue
+        swapped = [known for known in _MEANT_BY_WORD if sorted(known) == sorted(stem)]
+        # With another first letter it is another word, as "regrade" and "season" are.
+        alike = [known for known in _MEANT_BY_WORD if known[0] == stem[:1]]
+        if close := swapped or get_close_matches(stem, alike, n=1, cutoff=0.82):
+            return _MEANT_BY_WORD[close[0]]
+    return None

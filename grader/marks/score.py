@@ -1,0 +1,57 @@
+"""Points for each question: a share for each hidden case, partial credit, and one charge a slip."""
+
+from collections import defaultdict
+
+from grader.course.config import Config
+from grader.diagnose.diagnosis import Finding
+from grader.results import QuestionResult
+
+
+def score_questions(config: Config, findings: dict[str, Finding]) -> tuple[QuestionResult, ...]:
+    charged = _dearest_of_each_family(config, findings)
+    results = []
+    for name, finding in findings.items():
+        best, own, points = finding.best, finding.own, config.questions[name].points
+        known, credit, charged_to = best.mistake, best.credit, None
+        if known and known.family and points and charged[known.family] != name:
+            credit, charged_to = 1, charged[known.family]
+        carried = best.credit > own.credit
+        results.append(
+            QuestionResult(
+                name=name,
+                score=share(points, credit),
+                max_score=points,
+                mistake=known.id if known else None,
+                carried_forward=carried,
+                hint=known.hint if known else "",
+                carried_from=best.replaced if carried else (),
+                charged_to=charged_to,
+                public=finding.public,
+                hidden=best.checks,
+            )
+        )
+    return tuple(results)
+
+
+def _dearest_of_each_family(config: Config, findings: dict[str, Finding]) -> dict[str, str]:
+    """The question at which each family costs most, or the first of several that cost the same.
+
+    Were a cheaper one charged, mending that one would move the charge and lower the total.
+    """
+    costs: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, finding in findings.items():
+        best, points = finding.best, config.questions[name].points
+        if best.mistake and best.mistake.family:
+            costs[best.mistake.family][name] = round(points - share(points, best.credit), 6)
+    return {family: max(cost, key=cost.__getitem__) for family, cost in costs.items()}
+
+
+def share(points: float, credit: float) -> float:
+    """To two decimals, as gradebooks take them, and never rounded up to full marks."""
+    return (
+        points if credit == 1 else max(0.0, min(round(points * credit, 2), round(points - 0.01, 6)))
+    )
+
+
+def total(questions: tuple[QuestionResult, ...]) -> float:
+    return round(sum(question.score for question in questions), 6)

@@ -1,0 +1,1 @@
+"""Starts the processes that grading uses, talks to them, and holds them to their limits."""

@@ -1,0 +1,327 @@
+"""One submission's sandbox: loaded, asked, held to its limits, and started again after a kill."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+
+from grader.causes import Cause, Problem
+from grader.course.assignment import Assignment, is_module
+from grader.errors import GraderFault, NeedsAttention
+from grader.processes.launcher import Launcher, Process
+from grader.processes.provision import course_files, fill, packages_to_preload
+from grader.sandbox import protocol, wire
+from grader.sandbox.load.loader import Haste
+from grader.sandbox.protocol import CallBack, Load, Loaded, Note, Reply, Running
+from grader.submissions.model import Work
+from grader.text import clip
+
+Resolve = Callable[[wire.Ref], Any]
+_T = TypeVar("_T")
+
+_TICK = 0.02
+_MAX_THREADS = 64
+_MAX_LOADS = 12
+_START_SECONDS = 120
+_MAX_DOUBTS = 40
+_SIGNALS = {-6: "it aborted", -9: "it was killed", -11: "a segmentation fault"}
+
+
+class Stopped(Exception):
+    """The sandbox was killed, or died."""
+
+    def __init__(self, cause: Cause, detail: str = "") -> None:
+        self.cause, self.detail = cause, detail
+
+
+def checked(message: Any, model: type[_T]) -> _T:
+    """A sandbox's message as one of our structs."""
+    try:
+        return msgspec.convert(message, model)
+    # msgspec indexes an array as if it were a dict, and cannot encode a lone surrogate.
+    except (msgspec.ValidationError, LookupError, UnicodeError):
+        raise Stopped(Cause.BAD_REPLY, "it is not well formed") from None
+
+
+@dataclass
+class Budget:
+    """Seconds left, of CPU time and time spent blocked. Waiting for a core is free."""
+
+    seconds: float
+
+
+class Caller(Protocol):
+    """The judge's end of a request."""
+
+    budget: Budget
+
+    @property
+    def is_nested(self) -> bool: ...
+
+    def resolve(self, ref: wire.Ref) -> Any: ...
+
+    def call_back(self, call: CallBack, size: int) -> bytes: ...
+
+
+class SandboxSession:
+    def __init__(self, launcher: Launcher, assignment: Assignment, work: Work) -> None:
+        self.launcher, self.assignment, self.work = launcher, assignment, work
+        self.limits = assignment.config.limits
+        self.overview = Loaded([])
+        self.loading_output = ""
+        self._process: Process | None = None
+        self._skip: dict[str, str] = {}
+        self._haste = Haste.NONE
+        # Each doubt so far, and whether it arose early enough to be shown to the student.
+        self.doubts: dict[Note, bool] = {}
+        self._is_public = True
+        self._context = self._sent_context = b""
+        self._output = bytearray()
+        self._questions_served = 0
+        self._ahead: set[str] = set()
+        self._has_threads = self._inherited_threads = False
+
+    def load(self) -> None:
+        """Load the submission. Only this first load's words may ever reach the student."""
+        self.overview = self._load()
+
+    def fresh(self) -> "SandboxSession":
+        """Another sandbox for the same work, which skips the statements known not to end."""
+        session = SandboxSession(self.launcher, self.assignment, self.work)
+        session.overview, session._skip = self.overview, dict(self._skip)
+        session._haste, session.doubts, session._is_public = self._haste, self.doubts, False
+        return session
+
+    def end_public(self) -> None:
+        """From here on, whatever the sandbox says may echo a hidden input."""
+        self._is_public = False
+
+    def begin(self, context: bytes) -> None:
+        if self._ahead:
+            self.close()  # it is still at work on a question that was lost
+        self._context, self._sent_context = context, b""
+        self._questions_served += 1
+        self._inherited_threads = self._has_threads
+
+    def send_ahead(self, requests: list[tuple[str, bytes]]) -> None:
+        """Send together what is about to be requested in turn: waking a process is not free."""
+        with suppress(Stopped):
+            self._send(b"".join(frame for _, frame in requests))
+            self._ahead.update(key for key, _ in requests)
+
+    def _send(self, frames: bytes) -> None:
+        if self._process is None:
+            try:
+                self._load()
+            except NeedsAttention:
+                raise Stopped(Cause.CRASHED, "the file could not be loaded again") from None
+        assert self._process is not None
+        context = b"" if self._context == self._sent_context else self._context
+        self._sent_context = self._context
+        self._process.send(context + frames)
+
+    def request(self, key: str, frame: bytes, caller: Caller) -> Reply:
+        """Send a request, whose id is `key`, and wait for its reply. Raises Stopped without one."""
+        message = self._exchange(key, frame, caller)
+        try:
+            reply = checked(message, Reply)
+        except Stopped:
+            self.close()
+            raise
+        self._has_threads = reply.threads
+        return reply
+
+    def _exchange(self, key: str, frame: bytes, caller: Caller) -> dict[str, Any]:
+        if key in self._ahead:
+            self._ahead.remove(key)
+        else:
+            self._send(frame)
+        assert self._process is not None
+        self._asked = time.monotonic()
+        try:
+            while True:
+                message, size = self._receive(caller.resolve, caller.budget)
+                kind = protocol.kind_from_sandbox(message)
+                if kind is CallBack:
+                    self._process.send(caller.call_back(checked(message, CallBack), size))
+                # The id is not yet checked. If it were an array, `==` would give an array.
+                elif kind is Reply and isinstance(message["id"], str) and message["id"] == key:
+                    return message
+                else:
+                    raise Stopped(Cause.BAD_REPLY, "it answers no question")
+        except Stopped as stop:
+            self.close()
+            if self._questions_served < 2 or caller.is_nested:
+                raise
+            if stop.cause is Cause.TIME_LIMIT:
+                if not self._inherited_threads:
+                    raise
+                # The time may have gone to a thread that an earlier question left running.
+                caller.budget.seconds = self.limits.seconds
+        # What an earlier question left behind may be the cause, so try once with nothing left.
+        return self._exchange(key, frame, caller)
+
+    def take_output(self) -> str:
+        self._keep_output()
+        text, self._output = self._output.decode(errors="replace"), bytearray()
+        return text
+
+    def _keep_output(self) -> None:
+        if self._process and (size := len(self._process.output)):
+            self._output += self._process.output[:size]
+            del self._process.output[:size]
+
+    def close(self) -> None:
+        self._ahead.clear()
+        if self._process:
+            self._keep_output()
+            self._process.close()
+            self._process = None
+
+    def _load(self) -> Loaded:
+        budget = Budget(self.limits.load_seconds)
+        for _ in range(_MAX_LOADS):
+            self._start()
+            running, allowance = None, Budget(self.limits.load_seconds)
+            try:
+                while True:
+                    before = allowance.seconds
+                    try:
+                        message, _ = self._receive(_no_references, allowance)
+                    finally:
+                        budget.seconds -= before - allowance.seconds
+                    if protocol.kind_from_sandbox(message) is Loaded:
+                        self.loading_output = self.take_output()
+                        return checked(message, Loaded)
+                    statement = checked(message, Running)
+                    running = statement.at
+                    if budget.seconds < -self.limits.load_seconds:
+                        raise Stopped(Cause.TIME_LIMIT)
+                    limits = self.limits
+                    allowance = Budget(
+                        limits.load_seconds if statement.is_import else limits.seconds
+                    )
+            except Stopped as stop:
+                self.close()
+                if running is None or running in self._skip:
+                    break
+                self._skip[running] = _AT_TOP_LEVEL.get(stop.cause, "stopped Python")
+                if budget.seconds <= 0:
+                    self._haste = Haste(min(self._haste + 1, Haste.ALL_WORK))
+                    budget = Budget(self.limits.load_seconds)
+        raise NeedsAttention(
+            Problem.STOPS_PYTHON, f"{self.work.label} stops Python each time that it is loaded."
+        )
+
+    def _start(self) -> None:
+        box = self.launcher.new_box()
+        from_course = course_files(self.assignment, self.work)
+        self._given = fill(box, self.work, from_course)
+        self._process = process = self.launcher.launch(box, packages_to_preload(self.work.code))
+        self._buffer, self._sent_context = bytearray(), b""
+        self._has_threads = self._inherited_threads = False
+        self._cpu, self._questions_served = time.process_time(), min(self._questions_served, 1)
+        self._asked = self._looked = time.monotonic()
+        load = Load(
+            module=self.assignment.name,
+            entry_point=self.work.entry_point,
+            label=self.work.label,
+            cells=self.work.cells,
+            supplied=self.work.supplied,
+            data=[name for name in from_course if not is_module(name)],
+            graded=self.assignment.graded_names,
+            constants=self.assignment.constants,
+            skip=self._skip,
+            haste=self._haste.value,
+            output_bytes=self.limits.output_kb << 10,
+        )
+        process.send(protocol.to_frame(load))
+        try:
+            self._receive(_no_references, Budget(_START_SECONDS))
+        except Stopped:
+            # None of the student's code has run yet.
+            self.close()
+            raise GraderFault(f"A sandbox could not be set up. {self.take_output()}") from None
+
+    def _receive(self, resolve: Resolve, budget: Budget) -> tuple[dict[str, Any], int]:
+        """A doubt may come at any time, so that it is known even if the call then hangs."""
+        while True:
+            message, size = self._next_message(resolve, budget)
+            if protocol.kind_from_sandbox(message) is not protocol.Doubt:
+                return message, size
+            doubt = checked(message, protocol.Doubt).doubt
+            if len(self.doubts) < _MAX_DOUBTS:
+                names = tuple(name for name in self.assignment.graded_names if name in doubt.names)
+                kept = Note(clip(doubt.text, 600), names, doubt.line[:600])
+                self.doubts.setdefault(kept, self._is_public)
+
+    def _next_message(self, resolve: Resolve, budget: Budget) -> tuple[dict[str, Any], int]:
+        process, buffer, looked = self._process, self._buffer, False
+        assert process is not None
+        try:
+            while len(buffer) < wire.HEADER.size or len(buffer) < wire.frame_size(buffer):
+                wait = max(self._looked, self._asked) + _TICK - time.monotonic()
+                data = process.read(wait, bool(self._ahead) and not buffer) if wait > 0 else None
+                if data is None:
+                    data, looked = self._look(process, budget, waited=wait > 0), True
+                if data == b"":
+                    raise self._died(process)
+                buffer += data or b""
+            size = wire.frame_size(buffer)
+            message = wire.decode(bytes(buffer[:size]), resolve)
+            del buffer[:size]
+            if not isinstance(message, dict):
+                raise wire.Malformed("it is not well formed")
+        except wire.Malformed as error:
+            raise Stopped(Cause.BAD_REPLY, str(error)) from None
+        # Many quick calls add up too, and a slow one may have peaked since the last look.
+        if looked or time.monotonic() - self._looked > 5 * _TICK:
+            self._charge(process, budget)
+        return message, size
+
+    def _look(self, process: Process, budget: Budget, waited: bool) -> bytes | None:
+        blocked = self._charge(process, budget)
+        # Asleep with its reply already sent, it is waiting for us.
+        if (data := process.read(0)) is None and waited:
+            budget.seconds -= blocked * _TICK
+        return data
+
+    def _charge(self, process: Process, budget: Budget) -> float:
+        usage, now = process.usage(), time.monotonic()
+        # A flood of messages keeps the judge busy while the sandbox only waits.
+        cpu = usage.cpu_seconds + time.process_time()
+        used = max(0.0, cpu - self._cpu)
+        budget.seconds -= min(used, now - max(self._looked, self._asked))
+        self._cpu, self._looked = cpu, now
+        if usage.peak_bytes > self.limits.memory_mb << 20:
+            raise Stopped(Cause.MEMORY_LIMIT)
+        if usage.scratch_bytes > self._given + (self.limits.scratch_mb << 20):
+            raise Stopped(Cause.SCRATCH_LIMIT)
+        if usage.threads > _MAX_THREADS:
+            raise Stopped(Cause.THREAD_LIMIT)
+        if budget.seconds <= 0:
+            raise Stopped(Cause.TIME_LIMIT)
+        return usage.blocked
+
+    def _died(self, process: Process) -> Stopped:
+        process.read(0)
+        self._keep_output()
+        self._process = None
+        status = process.stop()
+        how = _SIGNALS.get(status, f"signal {-status}") if status < 0 else f"exit status {status}"
+        return Stopped(Cause.CRASHED, how)
+
+
+_AT_TOP_LEVEL = {
+    Cause.TIME_LIMIT: "did not finish in time",
+    Cause.MEMORY_LIMIT: "took too much memory",
+    Cause.SCRATCH_LIMIT: "wrote too much to disk",
+    Cause.THREAD_LIMIT: "started too many threads",
+}
+
+
+def _no_references(ref: wire.Ref) -> Any:
+    raise wire.Malformed("it is not well formed")

@@ -1,0 +1,50 @@
+"""Our feedback as one of Otter's results.
+
+Otter's own display quotes a line of the test file, and reads a student's text as HTML.
+"""
+
+import textwrap
+from html import escape
+
+from otter.test_files import ExceptionTestFile
+
+from grader.reports.html_parts import Tone, notebook_box, paragraph, with_code_tags
+from grader.reports.student_view import HIDDEN_CHECKS_DECIDE, Explanation, details, printed
+
+_CODE = "white-space: pre-wrap; margin: 0.6em 0; padding: 0; background: none"
+
+
+class Feedback(ExceptionTestFile):  # type: ignore[misc]
+    """`public` may be shown at any time, and `said` only with the mark, if there is one."""
+
+    public: Explanation
+    said: Explanation
+
+    def summary(self, public_only: bool = False) -> str:
+        said = self.public if public_only else self.said
+        body = textwrap.indent(details(said), "  ")
+        return f"{_sign(said)} {said.name}   {said.summary}\n{body}".rstrip()
+
+    def _repr_html_(self) -> str:
+        said = self.said
+        after = f". {HIDDEN_CHECKS_DECIDE}" if said.passed and self.all_public else ""
+        title = f"<strong>{_sign(said)} {escape(said.name)}</strong>"
+        parts = [
+            paragraph(f"{title} &ensp;{escape(said.summary)}{after}"),
+            _block(list(said.evidence)),
+            *(paragraph(with_code_tags(escape(words))) for words in said.advice),
+            _block(printed(said.output)),
+        ]
+        return notebook_box(Tone.GOOD if said.passed else Tone.BAD, "".join(parts))
+
+    def _generate_error_message(self, excp: Exception, context: int = 0) -> str:
+        return details(self.said)
+
+
+def _sign(said: Explanation) -> str:
+    return "✓" if said.passed else "✗"
+
+
+def _block(lines: list[str]) -> str:
+    text = escape("\n".join(lines))
+    return f'<pre style="{_CODE}">{text}</pre>' if lines else ""

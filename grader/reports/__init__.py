@@ -1,0 +1,1 @@
+"""Shows results as pages, tables and terminal text. Nothing here grades."""

@@ -1,0 +1,282 @@
+"""The class report: what the results have in common, and who needs a person."""
+
+import base64
+import hashlib
+import io
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from enum import Enum
+from statistics import mean, median
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from grader.causes import Cause
+from grader.course.assignment import Assignment
+from grader.reports.pages import TEMPLATES, template
+from grader.reports.staff_view import as_graded, deciding_failures, failure_detail
+from grader.reports.student_view import fixed_words
+from grader.results import Change, Failure, Notice, QuestionResult, Result, Status, telling_failure
+from grader.text import clip
+
+_NEARLY_EVERYONE = 0.85
+# Fewer than this can all fail one case by chance.
+_FEWEST_TO_WARN = 8
+# Every student may fail in a way of their own, so only this many lone examples are kept.
+_LONE_EXAMPLES = 200
+_EXAMPLE_LENGTH = 900
+_SHOWN_BEHAVIOURS = 30
+_BANDS = 10
+_HEADINGS = {
+    Status.GRADER_ERROR: "No mark: the grader failed",
+    Status.NEEDS_ATTENTION: "No mark: the submission needs a look",
+}
+_UNDECIDED, _FLAGGED = "No mark: choose between two", "Flagged"
+
+
+class LossKind(Enum):
+    MISTAKE = "mistake"
+    CAUSE = "cause"
+    UNKNOWN = "unknown"
+    NOT_WRITTEN = "not_written"
+
+
+class Loss(NamedTuple):
+    """`id` is a mistake's id, a cause, or for an unknown failure a digest of its behaviour."""
+
+    question: str
+    kind: LossKind
+    id: str
+    hint: str = ""
+
+    @property
+    def label(self) -> str:
+        if self.kind is LossKind.UNKNOWN:
+            return "unknown"
+        return self.id if self.kind is LossKind.MISTAKE else self.id.replace("_", " ")
+
+
+@dataclass(slots=True)
+class StudentRow:
+    """All that is kept of one result. `groups` are shared with classmates."""
+
+    id: str
+    name: str
+    stem: str
+    score: float | None
+    has_code: bool
+    needs_person: bool
+    remarks: tuple[str, ...]
+    groups: list["Group"] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Group:
+    """The students who lost one question in one way."""
+
+    loss: Loss
+    students: list[StudentRow] = field(default_factory=list)
+    example: str = ""
+    example_from: StudentRow | None = None
+    # Its place in the table's filter, if it is shown.
+    number: int = 0
+
+
+@dataclass
+class Tally:
+    """One question over the class, as graded: overrides say nothing of the cases."""
+
+    graded: int = 0
+    attempted: int = 0
+    passed: int = 0
+    points: float = 0
+    failed_cases: Counter[str] = field(default_factory=Counter)
+
+
+class Band(NamedTuple):
+    """One bar of the plot: the marks from `low` up to, and without, `high`."""
+
+    low: float
+    high: float | None
+    students: int
+
+
+class ClassReport:
+    def __init__(self, assignment: Assignment) -> None:
+        self._config = assignment.config
+        self._students: list[StudentRow] = []
+        self._groups: dict[Loss, Group] = {}
+        self._tallies = {name: Tally() for name in self._config.questions}
+        self._reasons: dict[str, dict[str, list[StudentRow]]] = {
+            heading: defaultdict(list) for heading in (*_HEADINGS.values(), _UNDECIDED, _FLAGGED)
+        }
+
+    def add(self, result: Result, stem: str) -> None:
+        """`stem` names the student's files in staff/, feedback/ and code/."""
+        student = StudentRow(
+            id=result.student,
+            name=result.name,
+            stem=stem,
+            score=result.score,
+            has_code=bool(result.file),
+            needs_person=result.status is not Status.GRADED or bool(result.flags),
+            remarks=_remarks(result),
+        )
+        self._students.append(student)
+        if result.status is not Status.GRADED and not result.is_undecided:
+            self._reasons[_HEADINGS[result.status]][result.problem].append(student)
+        for flag in result.flags:
+            self._reasons[_UNDECIDED if result.is_undecided else _FLAGGED][flag].append(student)
+        for question in result.questions:
+            self._add_question(as_graded(question), student)
+
+    def _add_question(self, question: QuestionResult, student: StudentRow) -> None:
+        tally = self._tallies.setdefault(question.name, Tally())
+        failures = deciding_failures(question)
+        tally.graded += 1
+        tally.points += question.score
+        tally.passed += question.score == question.max_score
+        if ran(question):
+            tally.attempted += 1
+            for failure in failures:
+                tally.failed_cases[failure.case] += 1
+        if not (loss := loss_of(question, self._config.inputs == "shared")):
+            return
+        group = self._groups.setdefault(loss, Group(loss))
+        wants_example = bool(group.students) or len(self._groups) <= _LONE_EXAMPLES
+        group.students.append(student)
+        student.groups.append(group)
+        # The lowest id gives the example, so that the page is the same whoever finished first.
+        earlier = group.example_from is None or student.id < group.example_from.id
+        if loss.kind is LossKind.UNKNOWN and wants_example and earlier:
+            group.example = clip(failure_detail(telling_failure(failures)), _EXAMPLE_LENGTH)
+            group.example_from = student
+
+    def warnings(self) -> list[Notice]:
+        """A case that nearly everyone fails may be wrong, or ask what the handout does not."""
+        notices = []
+        for name, tally in self._tallies.items():
+            cases = [
+                f"{case}: {failed} of the {tally.attempted} who attempted it"
+                for case, failed in sorted(tally.failed_cases.items())
+                if failed >= _NEARLY_EVERYONE * tally.attempted
+            ]
+            if cases and tally.attempted >= _FEWEST_TO_WARN:
+                which = "one case" if len(cases) == 1 else f"{len(cases)} cases"
+                heading = (
+                    f"Nearly everyone fails {which} of {name}. "
+                    "Check the test and the handout before you release marks"
+                )
+                notices.append(Notice(heading, tuple(cases)))
+        return notices
+
+    def commonest(self, n: int) -> list[tuple[str, str, int]]:
+        """(question, mistake id or a cause such as `time_limit`, students), most students first."""
+        groups = self._ranked(LossKind.MISTAKE, LossKind.CAUSE)[:n]
+        return [(g.loss.question, g.loss.id, len(g.students)) for g in groups]
+
+    def _ranked(self, *kinds: LossKind) -> list[Group]:
+        places = {name: place for place, name in enumerate(self._tallies)}
+        return sorted(
+            (group for group in self._groups.values() if group.loss.kind in kinds),
+            key=lambda g: (-len(g.students), not g.example, places[g.loss.question], g.loss[2:]),
+        )
+
+    def page(self, notices: list[Notice], changes: list[Change]) -> str:
+        """index.html. It shows `warnings()` once, whether or not `notices` holds them."""
+        mistakes, unknown = (
+            self._ranked(LossKind.MISTAKE, LossKind.CAUSE),
+            self._ranked(LossKind.UNKNOWN),
+        )
+        shown = unknown[:_SHOWN_BEHAVIOURS]
+        for group in unknown:
+            group.number = 0
+        for number, group in enumerate([*mistakes, *shown], 1):
+            group.number = number
+        scores = [student.score for student in self._students if student.score is not None]
+        script = (TEMPLATES / "table.js").read_text(encoding="utf-8")
+        changed = {change.student for change in changes}
+        pieces = template("index.html").generate(
+            config=self._config,
+            students=sorted(self._students, key=lambda student: student.id),
+            reasons={
+                heading: sorted(reasons.items(), key=lambda item: (-len(item[1]), item[0]))
+                for heading, reasons in self._reasons.items()
+                if reasons
+            },
+            notices=list(dict.fromkeys([*self.warnings(), *notices])),
+            changes=sorted(changes, key=lambda change: change.student),
+            changed={student.id: student for student in self._students if student.id in changed},
+            scores=scores,
+            mean=mean(scores) if scores else None,
+            median=median(scores) if scores else None,
+            bands=_bands(scores, self._config.points),
+            tallies={name: tally for name, tally in self._tallies.items() if tally.graded},
+            mistakes=mistakes,
+            unknown=shown,
+            more_unknown=len(unknown) - len(shown),
+            script=Markup(script),
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+        # `render` would hold every small piece at once, at many times the size of the page.
+        page = io.BytesIO()
+        page.writelines(piece.encode() for piece in pieces)
+        return str(page.getbuffer(), "utf-8")
+
+
+def _remarks(result: Result) -> tuple[str, ...]:
+    remarks = [result.status.value.replace("_", " ")] * (result.status is not Status.GRADED)
+    remarks += ["flagged"] * bool(result.flags)
+    remarks += ["late"] * bool(result.late)
+    remarks += ["override"] * bool(result.overrides)
+    return tuple(remarks)
+
+
+def _bands(scores: list[float], points: float) -> list[Band]:
+    """Tenths of the points, and full marks in a bar of their own."""
+    if not points:
+        return []
+    # Rounded first, or a mark on a boundary could fall just short of it.
+    counts = Counter(max(0, min(int(round(s * _BANDS / points, 9)), _BANDS)) for s in scores)
+    edges = [round(points * band / _BANDS, 2) for band in range(_BANDS + 1)]
+    highs = [*edges[1:], None]
+    return [Band(low, highs[band], counts[band]) for band, low in enumerate(edges)]
+
+
+# These say that something is wrong, but not what.
+_VAGUE = {Cause.WRONG_ANSWER, Cause.RAISED}
+_NEVER_RAN = {Cause.NOT_WRITTEN, Cause.NOT_FOUND, Cause.SYNTAX_ERROR}
+# Equal methods differ in what they leave of a zero.
+_ROUNDING_NOISE = re.compile(r"-?\d(\.\d+)?e-1\d\b")
+
+
+def ran(question: QuestionResult) -> bool:
+    """Whether the student wrote something for the cases to try."""
+    failures = question.hidden.failures
+    return not failures or any(failure.cause not in _NEVER_RAN for failure in failures)
+
+
+def loss_of(question: QuestionResult, shared_inputs: bool) -> Loss | None:
+    """The question's own fault. One carried forward, or charged elsewhere, is counted there."""
+    name, failures = question.name, deciding_failures(question)
+    if not failures or question.charged_to:
+        return None
+    if question.mistake:
+        return Loss(name, LossKind.MISTAKE, question.mistake, question.hint)
+    failure = telling_failure(failures)
+    if failure.cause is Cause.NOT_WRITTEN:
+        return Loss(name, LossKind.NOT_WRITTEN, failure.cause.value)
+    if failure.cause not in _VAGUE:
+        return Loss(name, LossKind.CAUSE, failure.cause.value, fixed_words(failure))
+    # With inputs per student, only the answers to public checks can be compared.
+    comparable = failures if shared_inputs else question.public.failures
+    behaviour = repr([[f.case for f in failures], [_answer(f) for f in comparable]])
+    return Loss(name, LossKind.UNKNOWN, hashlib.sha256(behaviour.encode()).hexdigest()[:16])
+
+
+def _answer(failure: Failure) -> str:
+    # Past its type, an error's text holds the student's own names for things.
+    if failure.cause is Cause.RAISED:
+        return failure.message.partition(":")[0]
+    return _ROUNDING_NOISE.sub("0", failure.got)

@@ -1,0 +1,75 @@
+"""`grades.csv`, `changes.csv` and the list of decisions."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from grader.course.config import Config
+from grader.reports.staff_view import override_words
+from grader.results import Change, Result
+from grader.store.decisions import (
+    Decision,
+    FileAdded,
+    MarkReplaced,
+    Overridden,
+    OverridesNamed,
+    What,
+)
+from grader.submissions.fingerprint import upload_id
+
+
+def as_text_cell(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") or text[:1] in ("\t", "\r") else text
+
+
+def _number(number: float | None) -> str:
+    return "" if number is None else f"{number:.10g}"
+
+
+def _lines(rows: Iterable[Sequence[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def grades_line(result: Result, config: Config) -> str:
+    scores = {question.name: question.score for question in result.questions}
+    marks = [result.score, result.max_score, *map(scores.get, config.questions)]
+    return _lines([[as_text_cell(result.student), result.status.value, *map(_number, marks)]])
+
+
+def grades_table(lines: dict[str, str], config: Config) -> str:
+    header = _lines([["student", "status", "score", "max_score", *config.questions]])
+    return header + "".join(lines[student] for student in sorted(lines))
+
+
+def changes_table(changes: Iterable[Change]) -> str:
+    rows = [
+        [as_text_cell(change.student), _number(before), _number(after), name, change.why]
+        for change in changes
+        for name, before, after in [("total", change.before, change.after), *change.questions]
+    ]
+    return _lines([["student", "before", "after", "question", "why"], *rows])
+
+
+def decisions_table(decisions: Iterable[Decision[What]]) -> str:
+    rows = [["when", "who", "student", "upload", "decision", "reason", "ended", "ended_by"]]
+    for each in decisions:
+        upload, made = upload_id(each.upload) if each.upload else "", [each.made_at, each.made_by]
+        rows.append([*made, each.student, upload, *_words(each.what), each.ended_at, each.ended_by])
+    return _lines([*map(as_text_cell, row)] for row in rows)
+
+
+def _words(what: What) -> tuple[str, str]:
+    """What was decided, and the reason if one was given."""
+    match what:
+        case Overridden(override):
+            return override_words(override), override.reason
+        case FileAdded(file):
+            return f"grade {file}", ""
+        case OverridesNamed(path):
+            return f"read overrides from {path}", ""
+        case MarkReplaced(_, _, value):
+            return f"replace the gradebook's {value}", ""
+    return "show students their failing hidden cases", ""

@@ -1,1 +1,0 @@
-"""Putting the parts together: one submission, and a class of them in parallel."""

@@ -1,0 +1,48 @@
+"""Noticing the calls that confinement refuses, even where the student's code hides the error.
+
+Python announces them as audit events. This only reports: the kernel does the refusing.
+"""
+
+import os
+import socket
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from grader.sandbox.folders import is_inside
+from grader.sandbox.load.notes import REFUSED, Notes
+
+_ALWAYS = """os.fork os.forkpty os.system os.exec os.posix_spawn subprocess.Popen os.link os.symlink
+    os.chown socket.getaddrinfo socket.gethostbyname resource.setrlimit
+    _posixsubprocess.fork_exec"""
+
+
+def report_refusals(folder: str, notes: Notes) -> None:
+    """`folder` is the only place where the sandbox may write."""
+
+    def is_outside(path: Any) -> bool:
+        if not isinstance(path, str | bytes | os.PathLike):
+            return False
+        whole = os.path.abspath(os.fsdecode(path))
+        return whole != os.devnull and not is_inside(whole, folder)
+
+    refused: dict[str, Callable[[Any], Any]] = {
+        **dict.fromkeys(_ALWAYS.split(), lambda args: True),
+        "open": lambda args: args[2] & (os.O_WRONLY | os.O_RDWR) and is_outside(args[0]),
+        "os.mkdir": lambda args: is_outside(args[0]) and not os.path.isdir(args[0]),
+        "os.truncate": lambda args: not isinstance(args[0], int),
+        "mmap.__new__": lambda args: args[0] == -1,
+        "socket.__new__": lambda args: args[1] != socket.AF_UNIX,
+        "sqlite3.connect": lambda args: is_outside(args[0]),
+    }
+
+    def hear(event: str, args: Any) -> None:
+        if event in refused:
+            try:
+                if refused[event](args):
+                    notes.doubt_here(f"{REFUSED} ({event.partition('.__')[0]}).")
+            except (OSError, ValueError, TypeError, LookupError):
+                return  # an error here would be raised in the student's code
+
+    sys.dont_write_bytecode = True
+    sys.addaudithook(hear)

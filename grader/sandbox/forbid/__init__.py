@@ -1,0 +1,1 @@
+"""Notices when the student's code calls a function that the question forbids."""

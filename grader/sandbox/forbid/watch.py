@@ -1,0 +1,193 @@
+"""Notices forbidden calls by what runs, whatever name the student's code knew it by."""
+
+import sys
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import FrameType
+from typing import Any, ClassVar
+
+from grader.sandbox.forbid.callers import handed_to, names_beside_random, nearest_student
+from grader.sandbox.forbid.guards import CompiledGuard, Guard, StandIns
+from grader.sandbox.forbid.rules import Forbidden, is_within
+
+# Every way to import calls `_find_and_load` by name, for a module that is not yet loaded. A finder
+# would have to wrap each module's loader to learn when an import has ended.
+_IMPORTLIB: Any = import_module("importlib._bootstrap")
+
+
+class _ThisThread(threading.local):
+    # While it imports, or while the watch itself is at work in it.
+    is_exempt = False
+
+
+class Watch:
+    """`with watch:` sets `hit` to the first of the `active` rules that the student's code breaks.
+
+    A rule is the dotted name of a package, module, class, function or method. `modules` names the
+    student's own modules. A library's inner calls are not the student's, unless the student handed
+    it the function or its name, as in `np.apply_along_axis(np.var, ...)` and `agg(["var"])`.
+
+    Only what the active rules name is guarded. With none active, the process is as it was found.
+    """
+
+    # Guards change what the whole process shares, so one watch has them on at a time.
+    _on_guard: ClassVar["Watch | None"] = None
+
+    def __init__(self, modules: Collection[str]) -> None:
+        self.modules = modules
+        self.hit: tuple[str, str, int] | None = None
+        self._active: Collection[str] = ()
+        self._forbidden = Forbidden()
+        self._guards: set[Guard] = set()
+        self._stand_ins: StandIns | None = None
+        self._depth = self._modules_seen = 0
+        self._main_thread, self._thread = threading.get_ident(), _ThisThread()
+        self._lock = threading.RLock()
+
+    @property
+    def active(self) -> Collection[str]:
+        return self._active
+
+    @active.setter
+    def active(self, rules: Collection[str]) -> None:
+        if rules != self._active:
+            self._active = rules
+            self._guard(rules)
+
+    def __enter__(self) -> None:
+        if self._active and self._modules_seen != len(sys.modules):
+            self._guard(self._active)
+        self._depth += 1
+
+    def __exit__(self, *error: object) -> None:
+        self._depth -= 1
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Calls do not count, except inside a further `with watch:`."""
+        depth, self._depth = self._depth, 0
+        try:
+            yield
+        finally:
+            self._depth = depth
+
+    @contextmanager
+    def lifted(self) -> Iterator[None]:
+        """No guard is on, so that a count of the lines that run has none of theirs."""
+        rules, self.active = self.active, ()
+        try:
+            yield
+        finally:
+            self.active = rules
+
+    def _guard(self, rules: Collection[str]) -> None:
+        """Put on the guards that `rules` need, and take off all others."""
+        with self._lock, self._exempt():
+            if rules and Watch._on_guard is not self:
+                if Watch._on_guard:
+                    Watch._on_guard._guard(())
+                self._find_and_load = _IMPORTLIB._find_and_load
+                Watch._on_guard, _IMPORTLIB._find_and_load = self, self._import
+            elif not rules and Watch._on_guard is self:
+                Watch._on_guard, _IMPORTLIB._find_and_load = None, self._find_and_load
+            self._remove_stand_ins()
+            wanted = set[Guard]().union(*[self._forbidden.guards(r, self.modules) for r in rules])
+            compiled = [guard for guard in wanted if type(guard) is CompiledGuard]
+            for guard in self._guards - wanted:
+                guard.listener = None
+                if type(guard) is not CompiledGuard:
+                    guard.take_off()
+            for guard in wanted - self._guards:
+                guard.listener = self._called
+                if type(guard) is not CompiledGuard:
+                    guard.put_on()
+            if compiled:
+                self._stand_ins = StandIns(compiled, self.modules)
+            self._guards, self._modules_seen = wanted, len(sys.modules) if rules else 0
+
+    def _remove_stand_ins(self) -> None:
+        with self._lock:
+            if self._stand_ins:
+                self._stand_ins.remove()
+                self._stand_ins = None
+
+    def _import(self, name: str, *rest: Any) -> Any:
+        """What a module does as it loads is allowed, and what it defines is then guarded."""
+        if self._thread.is_exempt or name in sys.modules:
+            return self._find_and_load(name, *rest)
+        with self._exempt():
+            # A library that imported a stand-in would keep it for good.
+            self._remove_stand_ins()
+            try:
+                return self._find_and_load(name, *rest)
+            finally:
+                self._guard(self._active)
+
+    @contextmanager
+    def _exempt(self) -> Iterator[None]:
+        before, self._thread.is_exempt = self._thread.is_exempt, True
+        try:
+            yield
+        finally:
+            self._thread.is_exempt = before
+
+    def _called(self, guard: Guard, caller: FrameType | None, first: Any) -> None:
+        thread = self._thread
+        if not self._depth or self.hit or thread.is_exempt:
+            return
+        thread.is_exempt = True
+        try:
+            student, library = nearest_student(caller, self.modules)
+            for rule in self._forbidden.rules[guard]:
+                applies = rule in self._active and self._forbidden.applies(rule, first)
+                if applies and self._was_chosen(guard, rule, caller, library):
+                    self._record(rule, student)
+                    break
+        finally:
+            thread.is_exempt = False
+
+    def _was_chosen(
+        self, guard: Guard, rule: str, caller: FrameType | None, library: FrameType | None
+    ) -> bool:
+        """Whether the student asked for this call. `library` is the frame that they called."""
+        if caller is None:
+            return True
+        if library is None:
+            given = names_beside_random(caller)
+            return not given or self._is_among(given, guard, rule) or _is_named(given, guard, rule)
+        given = handed_to(library)
+        if self._is_among(given, guard, rule):
+            return True
+        # If the library's own code spells the name out, the student's "std" was only a label.
+        return _is_named(given, guard, rule) and guard.name not in caller.f_code.co_names
+
+    def _is_among(self, given: list[Any], guard: Guard, rule: str) -> bool:
+        for value in given:
+            if type(value) is str:
+                continue
+            if is_within(getattr(value, "__module__", ""), rule):
+                return True
+            other = self._forbidden.guard_of(value)
+            # By name too, since pandas 2 runs its own `var` when it is handed NumPy's.
+            if other in self._guards and (
+                rule in self._forbidden.rules[other] or other.name == guard.name
+            ):
+                return True
+        return False
+
+    def _record(self, rule: str, frame: FrameType | None) -> None:
+        if frame is None:
+            # A thread has no line of the student's, so cite the one that is waiting for it.
+            frame, _ = nearest_student(sys._current_frames().get(self._main_thread), self.modules)
+        while frame is not None and frame.f_code.co_filename == "<string>":
+            frame = frame.f_back
+        self.hit = (rule, frame.f_code.co_filename, frame.f_lineno) if frame else (rule, "", 0)
+
+
+def _is_named(given: list[Any], guard: Guard, rule: str) -> bool:
+    """As in `agg("var")`, or in `eval("a.var()")`."""
+    names = guard.name, rule.rpartition(".")[2]
+    call = f".{guard.name}("
+    return any(type(value) is str and (value in names or call in value) for value in given)

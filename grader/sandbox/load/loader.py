@@ -1,0 +1,271 @@
+"""Loads a submission as Python imports it, or as Jupyter runs it.
+
+It goes one top-level statement at a time, so that an accident costs only itself. Where none
+fails, the names are exactly those of the plain run.
+"""
+
+import ast
+import builtins
+import os
+import re
+import sys
+import warnings
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from enum import IntEnum
+from functools import cached_property
+from importlib.util import module_from_spec, spec_from_file_location
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from grader.sandbox.load.annotations import ModuleAnnotator
+from grader.sandbox.load.flow import ANY, Flow, free_names
+from grader.sandbox.load.importer import Importer, is_guarded
+from grader.sandbox.load.notes import Notes, Report, cite, what_happened
+from grader.sandbox.load.recovery import Broken, Mended
+from grader.sandbox.load.reused_names import Functions, is_stub
+from grader.sandbox.load.runner import Announce, Place, Runner
+from grader.sandbox.load.source import Item, Source
+from grader.sandbox.load.statements import (
+    assigned,
+    is_main_guard,
+    is_quick,
+    is_text,
+    magic_in,
+    one_import_each,
+)
+from grader.sandbox.protocol import Note
+
+if TYPE_CHECKING:
+    from grader.sandbox.load.shell import ZMQInteractiveShell
+
+_NO_TIME = "was skipped: the time for loading was used up."
+# Starting IPython takes time, so a notebook with no magic gets it only if it could tell.
+_ASKS_FOR_JUPYTER = re.compile(r"IPython|__IPYTHON__|ipykernel|display_id")
+_ASKS_FOR_A_KERNEL = re.compile(r"""["']ipykernel["']""")
+
+
+class Haste(IntEnum):
+    """How much is left out, once the time for loading has been used up."""
+
+    NONE = 0
+    # What no answer depends on.
+    EXPERIMENTS = 1
+    # All but imports, definitions, and statements that neither call nor loop.
+    ALL_WORK = 2
+
+
+class Loader:
+    """Loads a main file and the helpers that it imports from `folder`.
+
+    `graded` are the names that the suites ask for, and `constants` those of them that are not
+    functions. For `announce` and `skip` see `Runner`, and for `report` see `Notes`.
+    """
+
+    def __init__(
+        self,
+        folder: str,
+        graded: Sequence[str] = (),
+        constants: Collection[str] = (),
+        announce: Announce = lambda key, is_import: None,
+        report: Report = lambda doubt: None,
+        skip: dict[str, str] | None = None,
+        haste: Haste = Haste.NONE,
+    ) -> None:
+        self.folder, self._graded, self._haste = folder, graded, haste
+        self.sources: dict[str, Source] = {}
+        self.modules: set[str] = set()
+        self.notes = Notes(self.sources, report)
+        self.runner = Runner(self.notes, announce, skip or {})
+        self.functions = Functions([name for name in graded if name not in constants], self.modules)
+        self._statements: dict[str, list[ast.stmt]] = {}
+        self._helpers: list[dict[str, Any]] = []
+
+    def load(self, name: str, path: str, source: Source) -> dict[str, Any]:
+        """Returns the names of the main file, which is imported as `name` if it is a script."""
+        self._importer = Importer(self.folder, self._run_helper)
+        self._importer.install(os.path.dirname(path))
+        sys.meta_path.append(self.notes)
+        if source.is_notebook:
+            sys.path.insert(0, "")  # Jupyter imports from the current folder, wherever that moves
+            self._main = sys.modules["__main__"] = ModuleType("__main__")
+        else:
+            spec = spec_from_file_location(name, path, loader=self._importer.loader(name, path))
+            assert spec is not None
+            self._main = module_from_spec(spec)
+        if not source.has_cells:
+            self._main.__file__, sys.modules[name] = path, self._main
+        self._importer.allow_relative_imports(self._main, path, source)
+        place = Place(source, path, vars(self._main))
+        self._run_file(place)
+        self._take_from_written_files(place)
+        if self.functions.lost(place.names):
+            for kept, file, line in self.functions.put_back(
+                place.names, self._helpers, self._flow()
+            ):
+                self.notes.say(
+                    file, line, f"reuses the name of your function {kept}, which was kept."
+                )
+        self._doubt_what_was_skipped(place.names)
+        # From here on the judge is not waiting for statements, though a function may import a file.
+        self.runner.announce = lambda key, is_import: None
+        return place.names
+
+    def _run_file(self, place: Place) -> None:
+        source, names = place.source, place.names
+        self.sources[place.path] = source
+        self.modules.add(names.get("__name__", ""))
+        names.setdefault("__builtins__", vars(builtins))
+        if source.is_notebook:
+            names.setdefault("get_ipython", lambda: self._shell)
+            if _ASKS_FOR_JUPYTER.search(source.text):
+                with suppress(ImportError):  # the student's own use of it will then say so
+                    shell = self._shell
+                    if _ASKS_FOR_A_KERNEL.search(source.text):
+                        shell.pass_for_a_kernel()
+
+        def translate(text: str) -> str:
+            names.setdefault("get_ipython", lambda: self._shell)
+            try:
+                return str(self._shell.transform_cell(text))  # type: ignore[no-untyped-call]
+            except ImportError:
+                # A cell with a plain syntax error comes here too, and IPython would not help it.
+                if re.search(r"(?m)^\s*%", text):
+                    self.notes.doubt(
+                        Note(f"{source.name} has magics, and IPython is not installed.")
+                    )
+                raise
+
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            items = _without_unused_cells([*one_import_each(source.statements(translate))], source)
+        self._statements[place.path] = [item for item in items if isinstance(item, ast.stmt)]
+        if source.is_export and not source.is_notebook:
+            self._open_needed_guards(self._statements[place.path])
+        flow = self._flow() if self._haste is Haste.EXPERIMENTS else None
+        needed = flow.needs([ANY, *self._graded]) if flow else set()
+        has_left_out, annotator = False, ModuleAnnotator(names)
+        for number, item in enumerate(items):
+            key = f"{source.name}:{number}"
+            if isinstance(item, Mended):
+                self.notes.say(source, *item)
+            elif isinstance(item, Broken):
+                self.runner.stand_in(item, place)
+            elif number and is_text(item):
+                continue  # run by itself, any string would become the module's docstring
+            elif not self._haste or is_quick(item) or (flow and flow.changes(item) & needed):
+                self.runner.run(item, key, place)
+                self.functions.after(item, names, source)
+                annotator.after_statement()
+            else:
+                if not has_left_out:
+                    what = f"{_NO_TIME} So were the experiments after it."
+                    self.notes.say(source, item.lineno, what)
+                    has_left_out = True
+                self.runner.record_skip(item, cite(source, item.lineno, _NO_TIME))
+                self.runner.keep_definitions(item, key, place)
+
+    def _open_needed_guards(self, statements: list[ast.stmt]) -> None:
+        """The notebook ran its main guard. Its export does too, if an answer cannot do without."""
+        guards = [each for each in statements if isinstance(each, ast.If) and is_main_guard(each)]
+        if not guards:
+            return
+        flow = Flow(rest := [each for each in statements if each not in guards])
+        needed = flow.needs(self._graded) & {*flow.plain_names, *self._graded}
+        lacking = needed - {*vars(builtins), *(name for each in rest for name in assigned(each))}
+        for guard in guards:
+            if "==" in ast.unparse(guard.test) and lacking.intersection(assigned(guard)):
+                guard.test = ast.copy_location(ast.Constant(True), guard.test)
+
+    def _run_helper(self, module: ModuleType, path: str) -> None:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            source = Source(os.path.relpath(path, self.folder), file.read())
+        self._importer.allow_relative_imports(module, path, source)
+        self._helpers.append(vars(module))
+        if source.is_notebook or self.runner.is_salvaging or not is_guarded(self._statements):
+            self._run_file(Place(source, path, vars(module)))
+            return
+        # The student has a plan for when this import fails, so it must fail as it does in Python.
+        self.sources[path] = source
+        self.modules.add(module.__name__)
+        try:
+            tree = ast.parse(source.text, path)
+            self._statements[path] = tree.body
+            exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
+        except BaseException as error:
+            self.notes.doubt(Note(f"Importing {source.name} {what_happened(error)}."))
+            raise
+
+    @cached_property
+    def _shell(self) -> "ZMQInteractiveShell":
+        # Jupyter has started before the student's `code.py` or `random.py` can be found.
+        with self._importer.set_aside():
+            from grader.sandbox.load.shell import ZMQInteractiveShell
+
+            shell = ZMQInteractiveShell.around(self._main)
+
+        def run(names: dict[str, Any], path: str, text: str) -> None:
+            if path:
+                path = os.path.abspath(path)
+                source = Source(os.path.relpath(path, self.folder), text)
+            else:
+                path = f"<cell {len(self.sources)}>"
+                source = Source(
+                    f"a cell that a magic runs ({len(self.sources)})", text, as_cell=True
+                )
+            self._run_file(Place(source, path, names))
+
+        shell.run_code_in, shell.refuse = run, self.notes.doubt_here
+        return shell
+
+    def _take_from_written_files(self, place: Place) -> None:
+        """A notebook may put an answer in a file with `%%writefile`, and never import it."""
+        for writer in reversed(self._statements[place.path]):
+            magic = magic_in(writer)
+            if not magic or magic.name not in ("writefile", "file") or not magic.words:
+                continue
+            module, suffix = os.path.splitext(os.path.normpath(magic.words[-1].strip("\"'")))
+            defined = re.findall(r"(?m)^(?:def |class )?(\w+) *[(:=]", magic.body or "")
+            for name in self._graded if suffix == ".py" else ():
+                if name in defined and (name not in place.names or is_stub(place.names[name])):
+                    alias = ast.copy_location(ast.alias(name), writer)
+                    node = ast.ImportFrom(module.replace(os.sep, "."), [alias], 0)
+                    self.runner.run(ast.copy_location(node, writer), f"{module}:{name}", place)
+                    self.notes.say(place.source, writer.lineno, "holds answers, which were graded.")
+
+    def _doubt_what_was_skipped(self, names: dict[str, Any]) -> None:
+        if not self.runner.skipped:
+            return
+        flow = self._flow()
+        needs = {name: flow.needs([name]) for name in self._graded}
+        known = {*vars(builtins), *names, *(name for helper in self._helpers for name in helper)}
+        # Only these can have been waiting for a statement whose text does not say what it sets.
+        lacking = [
+            name
+            for name in self._graded
+            if is_stub(names.get(name)) or (needs[name] & flow.plain_names | {name}) - known
+        ]
+        for node, note in self.runner.skipped:
+            changes = flow.changes(node)
+            touched = [n for n in needs if changes & needs[n] or (ANY in changes and n in lacking)]
+            if touched:
+                self.notes.doubt(note, touched)
+
+    def _flow(self) -> Flow:
+        return Flow(statement for each in self._statements.values() for statement in each)
+
+
+def _without_unused_cells(items: list[Item], source: Source) -> list[Item]:
+    """Of the handout's own cells, which check and plot, keep what the student's code reads."""
+    supplied = [i for i in items if isinstance(i, ast.stmt) and source.is_supplied(i.lineno)]
+    if not supplied:
+        return items
+    own = [i for i in items if isinstance(i, ast.stmt) and not source.is_supplied(i.lineno)]
+    wanted = {name for statement in own for name in free_names(statement)}
+    for magic in filter(None, map(magic_in, own)):
+        wanted.update(re.findall(r"\w+", f"{magic.line} {magic.body}"))
+    unused = set(supplied)
+    while used := [statement for statement in unused if wanted.intersection(assigned(statement))]:
+        unused.difference_update(used)
+        wanted.update(name for statement in used for name in free_names(statement))
+    return [item for item in items if item not in unused]

@@ -1,0 +1,298 @@
+"""Runs one top-level statement, and saves what it can of one that fails."""
+
+import __future__
+
+import ast
+import copy
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from inspect import CO_COROUTINE, CO_OPTIMIZED
+from traceback import walk_tb
+from types import CodeType, FunctionType
+from typing import Any
+
+from grader.sandbox.load.notes import Notes, cite, what_happened
+from grader.sandbox.load.recovery import UNPARSABLE, UNREADABLE, Broken
+from grader.sandbox.load.reused_names import is_stub
+from grader.sandbox.load.source import Source
+from grader.sandbox.load.statements import (
+    IMPORTS,
+    assigned,
+    definitions_in,
+    is_harmless,
+    needs_newer_python,
+    prune,
+    shows,
+)
+from grader.sandbox.protocol import Note
+
+# Called before a statement that might not end, with its key and whether it imports something.
+Announce = Callable[[str, bool], None]
+
+_BLOCKS = (ast.If, ast.Try, ast.With, ast.For, ast.While, ast.ClassDef)
+# In Jupyter an event loop is always running, and these need one.
+_NEEDS_A_LOOP = {"create_task", "ensure_future", "gather", "get_running_loop"}
+# A function may ask for the loop later, and from Python 3.14 none is made on demand.
+_MAY_ASK_FOR_A_LOOP = {"asyncio", "nest_asyncio", "get_event_loop", *_NEEDS_A_LOOP}
+
+
+class HasSyntaxError(Exception):
+    """Raised by the stand-in for a function that has a syntax error."""
+
+
+@dataclass
+class Place:
+    """A file that is being run, and the namespace that it runs in."""
+
+    source: Source
+    path: str
+    names: dict[str, Any]
+    flags: int = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    syntax_errors: dict[int, str] = field(default_factory=dict)
+
+
+class Runner:
+    """`skip` gives the reason for each statement, by its key, that did not end last time."""
+
+    def __init__(self, notes: Notes, announce: Announce, skip: dict[str, str]) -> None:
+        self.notes, self.announce, self._skip = notes, announce, skip
+        # Each statement that did not run to its end, with its note.
+        self.skipped: list[tuple[ast.stmt, Note]] = []
+        # For a name that such a statement should have set: the missing package, and the note.
+        self.unset: dict[str, tuple[str | None, Note]] = {}
+        self.is_salvaging = False
+        self._running: list[tuple[str, bool]] = []
+        self._loop: Any = None
+
+    def run(self, node: ast.stmt, key: str, place: Place) -> None:
+        if key in self._skip:
+            what = f"{self._skip[key]}, so it was skipped."
+            self.record_skip(node, self.notes.say(place.source, node.lineno, what))
+            self._salvage(node, key, place)
+        elif is_harmless(node):
+            self._try(node, key, place)
+        elif not replace_tool(node, place.names):
+            imports = any(isinstance(part, IMPORTS) for part in (node, *definitions_in(node)))
+            self._running.append((key, imports))
+            self.announce(key, imports)
+            self._try(node, key, place)
+            keep_plots_off_screen()
+            self._running.pop()
+            if self._running:
+                self.announce(*self._running[-1])
+
+    def record_skip(self, node: ast.stmt, note: Note, package: str | None = None) -> None:
+        self.skipped.append((node, note))
+        for name in assigned(node):
+            # The first failure is the cause, and names the package if one is missing.
+            if not self.unset.get(name, (None,))[0]:
+                self.unset[name] = package, note
+
+    def stand_in(self, broken: Broken, place: Place) -> None:
+        """For code that has a syntax error: what it defines raises when it is called."""
+        what = f"has a syntax error: {broken.message.rstrip('.')}."
+        note = self.notes.say(place.source, broken.lineno, what)
+        place.syntax_errors[broken.lineno] = note.text
+        if needs_newer_python(place.source.quote(broken.lineno)):
+            text = f"{note.text} A newer Python than the grading machine's may allow it."
+            self.notes.doubt(replace(note, text=text))
+        place.names[UNREADABLE] = lambda line: _unreadable(place.syntax_errors[line])()
+        # In a notebook a broken cell leaves the earlier definition in force, unless that is a stub.
+        earlier = place.names.get(broken.name or "")
+        if broken.name and (not isinstance(earlier, FunctionType) or is_stub(earlier)):
+            place.names[broken.name] = _unreadable(note.text)
+
+    def keep_definitions(
+        self, node: ast.stmt, key: str, place: Place, only_imports: bool = False
+    ) -> None:
+        """Run the imports, definitions and constants in a block, where their names are unset."""
+        names, was_salvaging, self.is_salvaging = place.names, self.is_salvaging, True
+        for index, inner in enumerate(definitions_in(node, names.get("__name__") == "__main__")):
+            # `import *` could replace what the student's own `except` has just defined.
+            if only_imports and (not isinstance(inner, IMPORTS) or "*" in assigned(inner)):
+                continue
+            if any(name not in names or is_stub(names[name]) for name in assigned(inner)):
+                # An import that the student guarded is no news, unless a function needs it.
+                notes = len(self.notes.said)
+                self.run(inner, f"{key}.{index}", place)
+                if isinstance(inner, IMPORTS):
+                    del self.notes.said[notes:]
+        self.is_salvaging = was_salvaging
+
+    def _try(self, node: ast.stmt, key: str, place: Place) -> None:
+        doubts = self.notes.doubts_raised
+        try:
+            code = _compile(node, place)
+        except UNPARSABLE as error:
+            line, message = (
+                getattr(error, "lineno", None),
+                getattr(error, "msg", "Python cannot read this code"),
+            )
+            self.stand_in(Broken(line or node.lineno, message, getattr(node, "name", None)), place)
+            return
+        try:
+            value = self._execute(code, place)
+        except BaseException as error:
+            self._failed(node, key, place, error)
+            return
+        if value is not None:
+            _keep_output(value, place.source.outputs[node], place.names)
+        elif isinstance(node, ast.ImportFrom) and node.module == "__future__":
+            place.flags |= getattr(__future__, node.names[0].name).compiler_flag
+        elif isinstance(node, ast.Try) and self.notes.doubts_raised > doubts:
+            # A package that only we lack may have cut short a list of imports.
+            self.keep_definitions(node, key, place, only_imports=True)
+        elif "matplotlib.pyplot" in sys.modules and not place.source.is_notebook and shows(node):
+            self.notes.say(place.source, node.lineno, "would open a window; none was opened.")
+
+    def _execute(self, code: CodeType, place: Place) -> Any:
+        awaits = code.co_flags & CO_COROUTINE
+        names = {*code.co_names} if place.source.is_notebook else set()
+        if not awaits and not names & _MAY_ASK_FOR_A_LOOP:
+            return eval(code, place.names)
+        import asyncio
+
+        self._loop = self._loop or asyncio.new_event_loop()
+        asyncio.set_event_loop(self._loop)
+        if not awaits and not names & _NEEDS_A_LOOP:
+            return eval(code, place.names)
+
+        async def in_loop() -> Any:
+            value = eval(code, place.names)
+            return await value if awaits else value
+
+        return self._loop.run_until_complete(in_loop())
+
+    def _failed(self, node: ast.stmt, key: str, place: Place, error: BaseException) -> None:
+        kept = self._salvage(node, key, place)
+        line = (_line_of(error, place.path) if isinstance(node, _BLOCKS) else None) or node.lineno
+        what = (
+            f"{what_happened(error)}, so {'that part was left out' if kept else 'it was skipped'}."
+        )
+        # A bare name is only shown, and may be one of IPython's commands, such as `ls`.
+        is_shown = node in place.source.outputs and isinstance(getattr(node, "value", 0), ast.Name)
+        if is_shown or place.source.is_supplied(line):
+            note = cite(place.source, line, what)
+        else:
+            note = self.notes.say(place.source, line, what)
+        self.record_skip(node, note, error.name if isinstance(error, ModuleNotFoundError) else None)
+        if isinstance(error, PermissionError | ModuleNotFoundError):
+            self.notes.doubt(note)
+
+    def _salvage(self, node: ast.stmt, key: str, place: Place) -> bool:
+        """Keep the definitions that a failed statement holds. True if it is one, and was kept."""
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+            self.keep_definitions(node, key, place)
+            return False
+
+        def works(part: ast.expr) -> bool:
+            # What hung the first time must not be tried again.
+            is_safe = key not in self._skip or isinstance(part, ast.Name)
+            return is_safe and _evaluates(part, place)
+
+        node = copy.deepcopy(node)  # what may have been lost is worked out from the original
+        prune(node, works)
+        # A decorator may be what hung, so this second try is announced as well.
+        if (key := f"{key}.again") not in self._skip:
+            self.announce(key, False)
+            with suppress(BaseException):
+                # An annotation may be what failed, and this time none is worked out.
+                exec(_compile(node, place, __future__.annotations.compiler_flag), place.names)
+                return True
+        return False
+
+
+def _compile(node: ast.stmt, place: Place, flags: int = 0) -> CodeType:
+    flags |= place.flags
+    is_output = isinstance(node, ast.Expr) and node in place.source.outputs
+    tree = ast.Expression(vars(node)["value"]) if is_output else ast.Module([node], [])
+    # Python compiles a whole file first, before any line of it can turn warnings into errors.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        code: CodeType = compile(tree, place.path, "eval" if is_output else "exec", flags, True)
+    return code
+
+
+def _keep_output(value: Any, count: int, names: dict[str, Any]) -> None:
+    """A cell's value is `Out[3]` and `_3`, and also `_` unless the student has set that."""
+    outputs = names.setdefault("_oh", {})
+    names.setdefault("Out", outputs)
+    if "_" not in names or any(names["_"] is each for each in ("", *outputs.values())):
+        names["_"] = value
+    outputs[count] = names[f"_{count}"] = value
+
+
+def _unreadable(note: str) -> Callable[..., None]:
+    def unreadable(*args: Any, **kwargs: Any) -> None:
+        raise HasSyntaxError(note)
+
+    return unreadable
+
+
+def _line_of(error: BaseException, path: str) -> int | None:
+    """The line of a block at which it failed, and not that of a function which it called."""
+    lines = [
+        line
+        for frame, line in walk_tb(error.__traceback__)
+        if frame.f_code.co_filename == path and not frame.f_code.co_flags & CO_OPTIMIZED
+    ]
+    return lines[-1] if lines else None
+
+
+def _evaluates(node: ast.expr, place: Place) -> bool:
+    try:
+        eval(compile(ast.Expression(node), place.path, "eval"), place.names)
+    except BaseException:
+        return False
+    return True
+
+
+_TOOLS = ("otter.", "grader.checking.")
+
+
+class _Absent:
+    """Any attribute or call gives itself. As a `with`, it hides errors, as `once_written` does."""
+
+    def __getattr__(self, name: str) -> "_Absent":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "_Absent":
+        return self
+
+    __truediv__ = __call__
+
+    def __enter__(self) -> "_Absent":
+        return self
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> bool:
+        return isinstance(error, Exception)
+
+
+def replace_tool(node: ast.stmt, names: dict[str, Any]) -> bool:
+    """Whether this sets up the notebook's tools. The name that it imports gets a stand-in."""
+    match node:
+        case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module), _, 0):
+            pass
+        case ast.Expr(ast.Call(ast.Name("_set_up"))):
+            # The first cell's call, where an export or an edit has hidden that the cell is ours.
+            return "otter" in ast.unparse(node)
+        case _:
+            return False
+    if is_tool := f"{module}.".startswith(_TOOLS):
+        names.update(dict.fromkeys(assigned(node), _Absent()))
+    return is_tool
+
+
+def keep_plots_off_screen() -> None:
+    """`matplotlib.use("TkAgg")` is right on a laptop, and would fail every later plot here."""
+    if matplotlib := sys.modules.get("matplotlib"):
+        vars(matplotlib)["use"] = _stay_off_screen
+
+
+def _stay_off_screen(*args: Any, **kwargs: Any) -> None:
+    pass

@@ -1,0 +1,60 @@
+"""Work that a fork server does once, and that every sandbox would otherwise do on first use."""
+
+import gc
+import os
+import sys
+import warnings
+from collections.abc import Collection
+from contextlib import suppress
+from importlib import import_module
+
+import numpy as np
+
+from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.handler import CallHandler
+from grader.sandbox.load.loader import Loader
+from grader.sandbox.load.source import Source
+from grader.sandbox.protocol import Request, StartQuestion, to_frame
+
+# A walk through NumPy's common functions, which fills its caches. It answers no question.
+_EXERCISE = """
+import numpy as np
+
+def exercise(a, v):
+    b = np.column_stack([np.ones(len(v)), np.asarray(a, dtype=float)])
+    c = np.hstack([a.T @ a, np.eye(2)]) * 2 - np.sum(b**2) / np.mean(v) + v.sum() + v.mean()
+    d = np.linalg.solve(a, v), np.linalg.inv(a), np.linalg.pinv(a), np.linalg.norm(np.dot(a, v))
+    return c, d, np.unique(v), np.argsort(v), np.zeros_like(v).reshape(-1, 1), [float(x) for x in v]
+"""
+
+
+def warm_up(rules: Collection[str]) -> Watch:
+    """Returns a watch whose guards for NumPy are already built."""
+    watch, names = Watch(set()), {"__name__": "exercise"}
+    loader = Loader(os.sep)
+    list(Source("", _EXERCISE).statements())
+    exec(_EXERCISE, names)
+    handler = CallHandler(names, loader, watch, bytes)
+    request = to_frame(Request("", "exercise", args=(np.eye(2), np.ones(2))))
+    for active in (tuple(rules), ()):
+        handler.answer(to_frame(StartQuestion(active, {})))
+        for _ in range(10):
+            handler.answer(request)
+    np.random.seed(0)
+    # A collection in a fork would write to every object, and so copy every page.
+    gc.freeze()
+    return watch
+
+
+def preload(package: str, folder: str) -> None:
+    """Import what a submission is about to. `folder` is where matplotlib may list its fonts."""
+    os.environ.update(MPLCONFIGDIR=folder, MPLBACKEND="Agg")
+    # A sandbox that needs a missing package will fail in the usual way.
+    with warnings.catch_warnings(), suppress(Exception):
+        warnings.simplefilter("ignore")
+        import_module(package)
+        if fonts := sys.modules.get("matplotlib.font_manager"):
+            # Imported in a sandbox, it would find only its own fonts, and can read no others.
+            own, known = sys.modules["matplotlib"].get_data_path(), fonts.fontManager
+            known.ttflist = [font for font in known.ttflist if font.fname.startswith(own)]
+    gc.freeze()

@@ -1,0 +1,1 @@
+"""Reads the staff's CSV files and workbooks, however they were saved."""

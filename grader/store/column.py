@@ -1,0 +1,89 @@
+"""The gradebook's column from run to run: whose its marks are, and which may be replaced."""
+
+import hashlib
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from grader.lms.fill import Filled, fill
+from grader.lms.gradebook import Gradebook
+from grader.lms.match import Matching
+from grader.lms.ownership import Sheets, after_export, mark_in, row_key, same_mark
+from grader.results import Notice
+from grader.store.decisions import MarkReplaced
+from grader.store.store import Store
+
+
+class Export(Struct):
+    """The last gradebook that was given, so that `undo` can fill it in again.
+
+    `file` names its copy among the uploads, and `saved` is when the original was written, in ns.
+    """
+
+    file: str
+    saved: int
+    heading: str
+    points: float
+
+
+def last_export(store: Store) -> Export | None:
+    export = store.decisions.recall("export", Export, Export("", 0, "", 0))
+    return export if export.file else None
+
+
+class ColumnHistory:
+    def __init__(self, store: Store, book: Gradebook, matching: Matching) -> None:
+        self.store, self.book, self.matching = store, book, matching
+        self._key = f"column {book.column.key}"
+        self._sheets = store.decisions.recall(self._key, Sheets, Sheets())
+
+    @property
+    def export(self) -> str:
+        """Tells the export that was taken from any other, even one with the same content."""
+        return self._sheets.export
+
+    def take_export(self, to_replace: Mapping[str, str]) -> list[Notice]:
+        """Record what the export shows. `to_replace` has the upload of each student asked for."""
+        book, decisions, earlier = self.book, self.store.decisions, last_export(self.store)
+        content, saved = book.table.path.read_bytes(), book.table.path.stat().st_mtime_ns
+        file = self.store.uploads.keep(hashlib.sha256(content).hexdigest(), content).name
+        self._sheets, typed_back = after_export(self._sheets, book, f"{file} {saved}")
+        cells = {row_key(row): mark_in(book, row) for row in book.rows}
+        with decisions.together():
+            decisions.end(
+                each
+                for each in decisions.standing(MarkReplaced)
+                if each.what.column == book.column.key and each.what.row in cells
+                if each.what.row in typed_back
+                or not same_mark(cells[each.what.row], each.what.value)
+            )
+            asked = self._to_replace()
+            for student, row in self.matching.rows.items():
+                key = row_key(row)
+                is_theirs = cells[key] and key not in self._sheets.own
+                if student in to_replace and is_theirs and key not in asked:
+                    what = MarkReplaced(book.column.key, key, cells[key])
+                    decisions.make(what, student, to_replace[student])
+            decisions.note(self._key, self._sheets)
+            heading = book.table.header[book.column.index]
+            decisions.note("export", Export(file, saved, heading, book.points))
+        if earlier and earlier.file != file and earlier.saved > saved:
+            heading = (
+                f"{book.table.path} is older than the export that was given last time, so it "
+                "lacks any mark typed since. Export the gradebook again before you import"
+            )
+            return [Notice(heading)]
+        return []
+
+    def _to_replace(self) -> set[str]:
+        standing = self.store.decisions.standing(MarkReplaced)
+        return {each.what.row for each in standing if each.what.column == self.book.column.key}
+
+    def fill(self, scores: Mapping[str, float | None], points: float) -> Filled:
+        own, doubtful = self._sheets.own, self._sheets.doubtful
+        return fill(self.book, self.matching, scores, points, own, self._to_replace(), doubtful)
+
+    def offered(self, filled: Filled) -> None:
+        """Call it once gradebook.csv is there to be imported."""
+        self._sheets.offer(filled.written)
+        self.store.decisions.note(self._key, self._sheets)

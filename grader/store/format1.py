@@ -1,0 +1,89 @@
+"""Opens an output folder of format 1, which kept decisions among the cache's notes."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.causes import Problem
+from grader.files import write_durably
+from grader.lms.ownership import Sheets
+from grader.results import Basis, Result
+from grader.store.cache import Cache
+from grader.store.decisions import Decisions, FileAdded, Overridden, OverridesNamed, Revealed
+from grader.store.uploads import CLASS_LIST, ClassList, Member, Uploads
+from grader.submissions.model import IdKind, Submission
+
+_BY = "unknown (before decisions were recorded)"
+
+
+class _Known(Struct):
+    basis: Basis
+    name: str
+    ids: tuple[tuple[IdKind, str], ...]
+    time: datetime | None
+    late: bool | None
+    flags: tuple[str, ...]
+    feedback_name: str
+
+
+class _Added(Struct):
+    file: str
+    upload: str
+
+
+def move_decisions(
+    out: Path, cache: Cache, decisions: Decisions, results: Iterable[Result]
+) -> None:
+    """`results` are those in the folder: they say which upload each override was applied to."""
+    added = cache.recall("added", dict[str, _Added], {})
+    uploads = cache.recall("uploads", dict[str, str], {})
+    members = {}
+    for student, known in cache.recall("students", dict[str, _Known], {}).items():
+        facts = known.name, known.ids, known.time, known.late, known.flags
+        # Moodle's address was taken from the download, where the number may be a group's.
+        address = "" if IdKind.PARTICIPANT in dict(known.ids) else known.feedback_name
+        listed = Submission(student, (), *facts, feedback_name=address)
+        upload = uploads.get(student, "") if uploads else known.basis.submission
+        graded = upload if upload and student not in added else known.basis.submission
+        members[student] = Member(listed, upload, graded=graded, basis=known.basis)
+        _add_problem_code(cache, student, known.basis)
+    write_durably(out / CLASS_LIST, Uploads(out).encode(ClassList(members, bool(uploads))))
+
+    written: dict[str, dict[str, list[str]]] = {}
+    for cell, values in cache.recall("written", dict[str, list[str]], {}).items():
+        column, _, row = cell.partition("/")
+        written.setdefault(column, {})[row] = values
+    with decisions.together():
+        for student, file in added.items():
+            decisions.make(FileAdded(file.file), student, file.upload, _BY)
+        for result in results:
+            if member := members.get(result.student):
+                for override in result.overrides:
+                    decisions.make(Overridden(override), result.student, member.graded, _BY)
+        if path := cache.recall("overrides", str, ""):
+            decisions.make(OverridesNamed(path), by=_BY)
+        if cache.recall("reveal", bool, False):
+            decisions.make(Revealed(), by=_BY)
+        for column, cells in written.items():
+            decisions.note(f"column {column}", _sheets(cells))
+        decisions.note("checksums", cache.recall("checksums", set[int], set()))
+        decisions.note("assignment", cache.recall("assignment", str, ""))
+
+
+def _add_problem_code(cache: Cache, student: str, basis: Basis) -> None:
+    """Format 1 stored a problem's words alone. This is the one problem that reports act on."""
+    if cache.has(student, basis):
+        result, code = cache.raw(student, basis)
+        if result.problem.endswith("are different answers. Keep the one to be graded."):
+            cache.keep(replace(result, problem_code=Problem.RIVAL_ANSWERS), code)
+
+
+def _sheets(cells: dict[str, list[str]]) -> Sheets:
+    """From each cell's values in turn. Which of them were in one file was not kept."""
+    sheets = Sheets()
+    for turn in range(max(map(len, cells.values()))):
+        sheets.offer({row: values[: turn + 1][-1] for row, values in cells.items()})
+    return sheets

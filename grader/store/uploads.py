@@ -1,0 +1,97 @@
+"""The class as the last run had it, with a copy of each upload, so that it can be graded again."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from grader.errors import InputError
+from grader.files import read_if_there, write_atomically
+from grader.results import Basis, Notice, Override
+from grader.store.database import from_json, to_json
+from grader.submissions.model import Submission
+
+CLASS_LIST = ".grader/class.json"
+_UPLOADS = ".grader/uploads"
+
+
+class Member(Struct, omit_defaults=True):
+    """One student of the class, with all that their reports need besides the raw result."""
+
+    # Their work as the download gave it, and its fingerprint, which is empty if it gave none.
+    listed: Submission
+    upload: str
+    # The same with what the gradebook added, if it added anything, and without the files.
+    matched: Submission | None = None
+    # The fingerprint of what their mark is for, which may be a file added by hand.
+    graded: str = ""
+    # The gradebook export that gave their hand-in time, and their upload when it first did so.
+    timed: tuple[str, str] = ("", "")
+    # Only for a student whom format 1 graded. It kept no uploads, so this raw result has to serve.
+    basis: Basis | None = None
+    # Where their raw result is in the cache.
+    result_key: Basis = Basis()
+    overrides: list[Override] = []
+    # Those of the overrides that were made for another upload, each with the place of its row.
+    outdated: list[tuple[Override, str]] = []
+
+    @property
+    def facts(self) -> Submission:
+        """Their name, hand-in time and flags, from the download and the gradebook together."""
+        return self.matched or self.listed
+
+    @property
+    def is_time_stale(self) -> bool:
+        """Whether they have uploaded again since the export that gives their hand-in time."""
+        return self.timed[1] not in ("", self.upload)
+
+
+class ClassList(Struct):
+    """The class as one run had it. It goes into the folder together with that run's reports."""
+
+    members: dict[str, Member] = {}
+    # False for files that were graded one by one, with no class to join.
+    is_download: bool = False
+    # The settings that decided which of the download's files were taken.
+    read_with: str = ""
+    # What the staff should know of the download and the overrides.
+    notices: list[Notice] = []
+
+
+class Uploads:
+    """Each file is named by its hash, so one that many students or downloads hold is kept once."""
+
+    def __init__(self, out: Path) -> None:
+        self.folder = out.resolve() / _UPLOADS
+
+    def keep(self, digest: str, content: bytes) -> Path:
+        path = self.folder / digest
+        if read_if_there(path) != content or not path.exists():
+            self.folder.mkdir(exist_ok=True)
+            write_atomically(path, content)
+        return path
+
+    def is_whole(self, submission: Submission) -> bool:
+        copies = (path for _, path in submission.parts if path.parent == self.folder)
+        return all(
+            path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == path.name
+            for path in copies
+        )
+
+    def encode(self, class_list: ClassList) -> bytes:
+        """With paths that still hold when the output folder is moved."""
+        return to_json(
+            class_list, lambda path: path.name if path.parent == self.folder else str(path)
+        )
+
+    def decode(self, file: Path) -> ClassList | None:
+        if not (content := read_if_there(file)):
+            return None
+        try:
+            found: ClassList = from_json(content, ClassList, lambda _, name: self.folder / name)
+            return found
+        except (ValueError, TypeError, msgspec.ValidationError):
+            raise InputError(
+                f"{file} is damaged. Delete it, and grade the whole download."
+            ) from None

@@ -1,1 +1,0 @@
-"""Proving that an assignment's suites are right and fair."""
