@@ -23,7 +23,7 @@ from grader.sandbox.forbid.watch import Watch
 from grader.sandbox.holders import mentions
 from grader.sandbox.load.loader import Loader
 from grader.sandbox.load.notes import describe
-from grader.sandbox.load.runner import HasSyntaxError
+from grader.sandbox.load.runner import Unreadable
 from grader.sandbox.plain_data import as_plain_data
 from grader.sandbox.protocol import (
     CallBack,
@@ -44,7 +44,7 @@ _MUTABLE = {list, tuple, dict, set, np.ndarray}
 # The cause that each of these exceptions, or a subclass, stands for. Any other is `Cause.RAISED`.
 _CAUSES: dict[type[BaseException], Cause] = {
     NotImplementedError: Cause.NOT_WRITTEN,
-    HasSyntaxError: Cause.SYNTAX_ERROR,
+    Unreadable: Cause.SYNTAX_ERROR,
     SystemExit: Cause.EXITED,
     AskedForInput: Cause.ASKED_FOR_INPUT,
     RecursionError: Cause.ENDLESS_RECURSION,

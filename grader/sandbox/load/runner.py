@@ -39,8 +39,8 @@ _NEEDS_A_LOOP = {"create_task", "ensure_future", "gather", "get_running_loop"}
 _MAY_ASK_FOR_A_LOOP = {"asyncio", "nest_asyncio", "get_event_loop", *_NEEDS_A_LOOP}
 
 
-class HasSyntaxError(Exception):
-    """Raised by the stand-in for a function that has a syntax error."""
+class Unreadable(Exception):
+    """Raised by a call of a function that has a syntax error. Notes to students quote its name."""
 
 
 @dataclass
@@ -227,7 +227,7 @@ def _keep_output(value: Any, count: int, names: dict[str, Any]) -> None:
 
 def _unreadable(note: str) -> Callable[..., None]:
     def unreadable(*args: Any, **kwargs: Any) -> None:
-        raise HasSyntaxError(note)
+        raise Unreadable(note)
 
     return unreadable
 
