@@ -27,7 +27,7 @@ def build_jail(jail: Path) -> None:
         jail.mkdir(exist_ok=True)
         jail.chmod(0o755)
         for index, folder in enumerate(python_folders()):
-            _mirror(folder, str(jail), skip=set() if index else _UNUSED)
+            _mirror(folder, str(jail), skip=_UNUSED if index == 0 else set())
         for path in _system_files():
             os.makedirs(f"{jail}{os.path.dirname(path)}", exist_ok=True)
             _link(path, f"{jail}{path}")

@@ -30,21 +30,21 @@ class Route(str, Enum):
 
 
 def route_hiding(secrets: Iterable[Path], unconfined: bool = False) -> Route:
-    route = choose_route(unconfined)
+    route = _choose_route(unconfined)
     if route is not Route.NONE:
-        refuse_if_exposed(secrets)
+        _refuse_if_exposed(secrets)
     return route
 
 
 def route_for_own_code() -> Route:
     """The course's own code is tried confined where that can be done, as students' will be."""
     try:
-        return choose_route(unconfined=False)
+        return _choose_route(unconfined=False)
     except InputError:
         return Route.NONE
 
 
-def choose_route(unconfined: bool) -> Route:
+def _choose_route(unconfined: bool) -> Route:
     if unconfined:
         return Route.NONE
     if sys.platform == "linux":
@@ -66,7 +66,7 @@ def confinement_settings(
     """The fields of `sandbox.confine.shut_in.Confinement`, for the sandboxes of one job."""
     return {
         "route": route.value,
-        "readable": readable_paths(),
+        "readable": _readable_paths(),
         "jail": str(jail),
         # A user that owns nothing, and that no sandbox beside this one has.
         "user": _FIRST_USER + (os.getpid() * 64 + slot) % _USERS,
@@ -102,14 +102,14 @@ def python_folders() -> list[str]:
     return [path for path in dict.fromkeys(folders) if os.path.isdir(path)]
 
 
-def readable_paths() -> list[str]:
+def _readable_paths() -> list[str]:
     paths = [*python_folders(), *filter(os.path.exists, _SYSTEM.split())]
     return list(dict.fromkeys(map(os.path.realpath, paths)))
 
 
-def refuse_if_exposed(secrets: Iterable[Path]) -> None:
+def _refuse_if_exposed(secrets: Iterable[Path]) -> None:
     """A route shows Python's own folders whole, so it cannot hide what is kept inside them."""
-    readable = readable_paths()
+    readable = _readable_paths()
     # Each sandbox's copy of its submission is in the temporary folder.
     for secret in (*secrets, Path(tempfile.gettempdir())):
         for folder in readable:

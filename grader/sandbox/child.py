@@ -30,56 +30,10 @@ _HALF_A_PIPE = 1 << 15
 # How deep calls may go in Python, and in Jupyter once its completer has loaded; and how many
 # of ours lie below the student's.
 _PYTHON_DEPTH, _JUPYTER_DEPTH, _OUR_DEPTH = 1000, 3000, 40
-_RING = (1).to_bytes(8, sys.byteorder)
+_WAKE_UP = (1).to_bytes(8, sys.byteorder)
 
 
-class Channel:
-    """Frames to and from the judge.
-
-    Each reply is written at once, so that a hang or a crash is laid to the right call. A judge that
-    has sent several requests sleeps until the `bell`, which rings when there is nothing left to do.
-    """
-
-    def __init__(self, incoming: int, outgoing: int, bell: int | None = None) -> None:
-        self._incoming, self._outgoing, self._bell = incoming, outgoing, bell
-        self._buffer, self._unheard = bytearray(), 0
-        # A doubt can arise in any of the student's threads.
-        self._sending = threading.RLock()
-        # Held here because the student's code can replace the attributes of `os`.
-        self._read, self._write, self._exit = os.read, os.write, os._exit
-
-    def send(self, frame: bytes) -> None:
-        with self._sending:
-            self._unheard += len(frame)
-            if self._unheard > _HALF_A_PIPE:
-                self._ring()
-            while frame:
-                frame = frame[self._write(self._outgoing, frame) :]
-
-    def receive(self) -> bytes:
-        buffer = self._buffer
-        while len(buffer) < wire.HEADER.size or len(buffer) < (
-            size := wire.frame_size(buffer, trusted=True)
-        ):
-            self._ring()
-            if not (data := self._read(self._incoming, 1 << 16)):
-                self._exit(0)
-            buffer += data
-        frame = bytes(buffer[:size])
-        del buffer[:size]
-        return frame
-
-    def ask(self, frame: bytes) -> bytes:
-        self.send(frame)
-        return self.receive()
-
-    def _ring(self) -> None:
-        if self._bell is not None and self._unheard:
-            self._write(self._bell, _RING)
-        self._unheard = 0
-
-
-def serve(channel: Channel, watch: Watch | None = None, is_confined: bool = False) -> None:
+def serve(channel: "Channel", watch: Watch | None = None, is_confined: bool = False) -> None:
     send, receive, ask = channel.send, channel.receive, channel.ask
     load = from_judge(receive())
     assert isinstance(load, Load)
@@ -88,7 +42,7 @@ def serve(channel: Channel, watch: Watch | None = None, is_confined: bool = Fals
     path = os.path.join(folder, load.entry_point)
     with open(path, encoding="utf-8", errors="replace") as file:
         source = Source(load.label, file.read(), load.cells, load.supplied)
-    _set_the_scene(folder, path, source)
+    _prepare_process(folder, path, source)
 
     def announce(key: str, is_import: bool) -> None:
         send(to_frame(Running(key, is_import)))
@@ -120,7 +74,67 @@ def serve(channel: Channel, watch: Watch | None = None, is_confined: bool = Fals
         send(reply)
 
 
-def _set_the_scene(folder: str, path: str, source: Source) -> None:
+def main() -> None:
+    """Serve over standard input and output; what the student prints goes to standard error."""
+    incoming, outgoing = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    serve(Channel(incoming, outgoing))
+
+
+class Channel:
+    """Carries frames to and from the judge, over two pipes.
+
+    Each reply is written at once, so that a hang or a crash is blamed on the right call. Waking for
+    each reply would be slow, so a judge that has sent several requests sleeps on a third
+    descriptor, `wake_up`. That is written to when the sandbox has nothing left to do, or when the
+    replies might fill the pipe.
+    """
+
+    def __init__(self, incoming: int, outgoing: int, wake_up: int | None = None) -> None:
+        self._incoming, self._outgoing, self._wake_up = incoming, outgoing, wake_up
+        self._buffer, self._sent_since_wake_up = bytearray(), 0
+        # A doubt can arise in any of the student's threads.
+        self._sending = threading.RLock()
+        # Held here because the student's code can replace the attributes of `os`.
+        self._read, self._write, self._exit = os.read, os.write, os._exit
+
+    def send(self, frame: bytes) -> None:
+        with self._sending:
+            self._sent_since_wake_up += len(frame)
+            if self._sent_since_wake_up > _HALF_A_PIPE:
+                self._wake_judge()
+            while frame:
+                frame = frame[self._write(self._outgoing, frame) :]
+
+    def receive(self) -> bytes:
+        buffer = self._buffer
+        while len(buffer) < wire.HEADER.size:
+            self._read_more()
+        size = wire.frame_size(buffer, trusted=True)
+        while len(buffer) < size:
+            self._read_more()
+        frame = bytes(buffer[:size])
+        del buffer[:size]
+        return frame
+
+    def ask(self, frame: bytes) -> bytes:
+        self.send(frame)
+        return self.receive()
+
+    def _read_more(self) -> None:
+        self._wake_judge()
+        if not (data := self._read(self._incoming, 1 << 16)):
+            self._exit(0)
+        self._buffer += data
+
+    def _wake_judge(self) -> None:
+        if self._wake_up is not None and self._sent_since_wake_up:
+            self._write(self._wake_up, _WAKE_UP)
+        self._sent_since_wake_up = 0
+
+
+def _prepare_process(folder: str, path: str, source: Source) -> None:
     os.chdir(os.path.dirname(path))
     os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder, MPLBACKEND="Agg")
     os.environ.setdefault("USER", "student")  # `getpass` cannot read the list of users
@@ -142,11 +156,3 @@ def _working_folder(folder: str, home: str, data: Sequence[str]) -> str:
                     shutil.copyfile(os.path.join(home, name), name)
             return moved
     return home
-
-
-def main() -> None:
-    """Serve over standard input and output; what the student prints goes to standard error."""
-    incoming, outgoing = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    serve(Channel(incoming, outgoing))

@@ -8,41 +8,11 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+_real_input = input
+
 
 class AskedForInput(EOFError):
     """Raised by `input()`: nobody is at the keyboard."""
-
-
-class _Sink(io.BufferedIOBase):
-    """The bytes behind both output streams. It outlives every wrapper that is put around it."""
-
-    name, mode = "<stdout>", "wb"
-    allowance = 0
-
-    def __init__(self) -> None:
-        # A copy, since `open(sys.stdout.fileno(), "w")` closes the original when it is done.
-        self._descriptor = os.dup(1)
-        self._write = os.write
-
-    @property
-    def raw(self) -> "_Sink":
-        return self
-
-    def write(self, data: Any) -> int:
-        if self.allowance > 0:
-            self.allowance -= self._write(self._descriptor, data[: self.allowance])
-        return len(data)
-
-    def writable(self) -> bool:
-        return True
-
-    def fileno(self) -> int:
-        # Every caller gets a descriptor that is open, whatever an earlier one did with it.
-        os.dup2(self._descriptor, 1)
-        return 1
-
-    def close(self) -> None:
-        pass
 
 
 class Console:
@@ -81,14 +51,43 @@ class Console:
         return stream
 
 
+class _Sink(io.BufferedIOBase):
+    """The bytes behind both output streams. It outlives every wrapper that is put around it."""
+
+    name, mode = "<stdout>", "wb"
+    allowance = 0
+
+    def __init__(self) -> None:
+        # A copy, since `open(sys.stdout.fileno(), "w")` closes the original when it is done.
+        self._descriptor = os.dup(1)
+        self._write = os.write
+
+    @property
+    def raw(self) -> "_Sink":
+        return self
+
+    def write(self, data: Any) -> int:
+        if self.allowance > 0:
+            self.allowance -= self._write(self._descriptor, data[: self.allowance])
+        return len(data)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        # Every caller gets a descriptor that is open, whatever an earlier one did with it.
+        os.dup2(self._descriptor, 1)
+        return 1
+
+    def close(self) -> None:
+        pass
+
+
 def _is_open(stream: Any) -> bool:
     try:
         return stream is not None and getattr(stream, "closed", False) is not True
     except Exception:  # it was detached
         return False
-
-
-_real_input = input
 
 
 def _input(prompt: object = "") -> str:

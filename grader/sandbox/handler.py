@@ -73,7 +73,7 @@ class CallHandler:
         self._objects: dict[str, Any] = {}
         self._keys: dict[int, str] = {}
         self._given_files: list[str] = []
-        self._request, self._kept = "", 0
+        self._request_id, self._objects_kept = "", 0
         self._substitutes: dict[str, Any] = {}
         self._graded: Collection[str] = ()
         self._threads_at_load = threading.active_count()
@@ -101,11 +101,11 @@ class CallHandler:
         return self._answer_nested(message) if message.nested else self._answer(message)
 
     def _answer(self, request: Request) -> bytes:
-        self._request, self._kept, self.watch.hit = request.id, 0, None
+        self._request_id, self._objects_kept, self.watch.hit = request.id, 0, None
         arguments, reply = request.arguments, Reply(request.id)
         before = {key: self._fingerprint(value) for key, value in arguments.items()}
         if request.of is None:
-            self.loader.functions.prepare_for(request.name)
+            self.loader.reused_names.prepare_for(request.name)
         with offered(self._substitutes, self.names, self.loader.modules):
             try:
                 reply.value = self._perform(request, reply)
@@ -150,9 +150,11 @@ class CallHandler:
                 target = getattr(target, request.name) if request.name else target
         if request.args is None:
             return target
-        call = target, request.args, request.kwargs or {}
+        args, kwargs = request.args, request.kwargs or {}
         with self.watch:
-            return self._count_lines(call, reply) if request.count_lines else invoke(*call)
+            if request.count_lines:
+                return self._count_lines(target, args, kwargs, reply)
+            return invoke(target, args, kwargs)
 
     def _look_up(self, name: str) -> Any:
         if name in self.names:
@@ -162,15 +164,16 @@ class CallHandler:
                 return self.names["__getattr__"](name)
         raise _NotFound(name)
 
-    def _count_lines(self, call: tuple[Any, Any, Any], reply: Reply) -> Any:
+    def _count_lines(self, function: Any, args: Any, kwargs: Any, reply: Reply) -> Any:
         """Library lines count too, so a loop handed to `np.apply_along_axis` is still a loop."""
         # Once beforehand, so that imports and caches on first use are not counted.
-        invoke(call[0], copy.deepcopy(call[1]), copy.deepcopy(call[2]))
+        invoke(function, copy.deepcopy(args), copy.deepcopy(kwargs))
         lines = 0
 
         def trace(frame: FrameType, event: str, arg: Any) -> Any:
             nonlocal lines
-            lines += event == "line"
+            if event == "line":
+                lines += 1
             return trace
 
         # The first call was watched. A guard's own lines must not be counted in this one.
@@ -178,7 +181,7 @@ class CallHandler:
             before = _gettrace()
             _settrace(trace)
             try:
-                return invoke(*call)
+                return invoke(function, args, kwargs)
             finally:
                 reply.lines = lines if _gettrace() is trace else sys.maxsize
                 _settrace(before)
@@ -201,11 +204,13 @@ class CallHandler:
             self._given_files.append(tempfile.mkdtemp())
             path = os.path.join(self._given_files[-1], ref.label)
             with open(path, "wb") as file:
-                file.write(bytes.fromhex(ref.key[5:]))
+                file.write(bytes.fromhex(ref.key.removeprefix("file:")))
             return path
         if ref.key.startswith("name:"):
             return self.names.get(ref.label)
+        return self._call_back_to(ref)
 
+    def _call_back_to(self, ref: wire.Ref) -> Callable[..., Any]:
         def call_back(*args: Any, **kwargs: Any) -> Any:
             frame = to_frame(CallBack(ref.key, args, kwargs), self._convert)
             while isinstance(answer := from_judge(self.ask(frame), self._resolve), Request):
@@ -225,8 +230,8 @@ class CallHandler:
         if plain is not NotImplemented:
             return plain
         if (key := self._keys.get(id(value))) is None or self._objects[key] is not value:
-            self._kept += 1
-            key = self._keys[id(value)] = f"{self._request}.{self._kept}"
+            self._objects_kept += 1
+            key = self._keys[id(value)] = f"{self._request_id}.{self._objects_kept}"
             self._objects[key] = value
         return wire.Ref(key, type(value).__name__)
 
@@ -248,7 +253,8 @@ class CallHandler:
         elif isinstance(error, ModuleNotFoundError):
             kind, text = Cause.MISSING_PACKAGE, f"The package {missing} is not installed here."
         for family, cause in _CAUSES.items():
-            kind = cause if isinstance(error, family) else kind
+            if isinstance(error, family):
+                kind = cause
         frames = [(f.f_code.co_filename, line) for f, line in walk_tb(error.__traceback__)]
         cited = dict.fromkeys(filter(None, (self._cite(*frame) for frame in frames)))
         types = [family.__name__ for family in type(error).__mro__ if family is not _NotFound]

@@ -19,10 +19,19 @@ _MAX_DEPTH, _MAX_ITEMS = 4, 50
 _DATA = {int, float, str, bool, type(None), np.ndarray, np.float64, ModuleType}
 # Libraries' objects that only keep what they were given.
 _HOLDERS = (np.vectorize, SimpleNamespace)
+# A figure or a logger leads on to much of its library. The nearest objects are seen first.
+_MAX_OBJECTS = 20_000
+# With one of these, code can fetch a function by a name that it works out as it runs.
+_LOOK_UPS = {"globals", "eval", "exec", "modules", "__import__", "import_module"}
 
 
 def namespaces(modules: Collection[str]) -> list[dict[str, Any]]:
     return [vars(sys.modules[name]) for name in list(modules) if name in sys.modules]
+
+
+def is_own_function(item: Any, modules: Collection[str]) -> bool:
+    """Whether it was written in one of the student's modules, and not in a library."""
+    return type(item) is FunctionType and item.__globals__.get("__name__") in modules
 
 
 def replace_held(
@@ -33,12 +42,12 @@ def replace_held(
     `modules` names the student's modules. A library's classes and functions are left alone.
     Closing what it returns puts back what was there.
     """
-    search = _Search(change, modules)
-    search.run(spaces)
-    return search.undo
+    replacer = _Replacer(change, modules)
+    replacer.run(spaces)
+    return replacer.undo
 
 
-class _Search:
+class _Replacer:
     def __init__(self, change: Callable[[Any], Any], modules: Collection[str]) -> None:
         self._change, self._modules = change, modules
         self.undo = ExitStack()
@@ -96,12 +105,6 @@ class _Search:
             self._look_inside(vars(value), depth)
 
 
-# A figure or a logger leads on to much of its library. The nearest objects are seen first.
-_MOST_OBJECTS = 20_000
-# With one of these, code can fetch a function by a name that it works out as it runs.
-_LOOK_UPS = {"globals", "eval", "exec", "modules", "__import__", "import_module"}
-
-
 def mentions(name: str, names: dict[str, Any], modules: Collection[str]) -> set[str]:
     """The names of what a function may call, itself or through anything else of the student's."""
     reached = _reachable([names[name]], modules)
@@ -117,20 +120,14 @@ def _reachable(roots: Iterable[Any], modules: Collection[str]) -> dict[int, Any]
     """The roots and all that they hold, by id. A library's own modules and classes end a path."""
     found = {id(root): root for root in roots}
     waiting = deque(found.values())
-    while waiting and len(found) < _MOST_OBJECTS:
+    while waiting and len(found) < _MAX_OBJECTS:
         # Numbers and strings, which hold nothing, are the objects that Python does not track.
-        for part in islice(
-            filter(gc.is_tracked, _parts(waiting.popleft(), modules)), _MOST_OBJECTS
-        ):
+        parts = filter(gc.is_tracked, _parts(waiting.popleft(), modules))
+        for part in islice(parts, _MAX_OBJECTS):
             if id(part) not in found:
                 found[id(part)] = part
                 waiting.append(part)
     return found
-
-
-def is_own_function(item: Any, modules: Collection[str]) -> bool:
-    """Whether it was written in one of the student's modules, and not in a library."""
-    return type(item) is FunctionType and item.__globals__.get("__name__") in modules
 
 
 def _parts(item: Any, modules: Collection[str]) -> Iterable[Any]:

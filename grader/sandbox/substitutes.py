@@ -14,30 +14,96 @@ from grader.sandbox.holders import is_own_function, namespaces, replace_held
 
 Function = Callable[..., Any]
 
+_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_FORWARDER = """
+def outer({cells}):
+    def forward(*args, _substitute, **kwargs):
+        lambda: [{cells}]
+        return _substitute(*args, **kwargs)
+    return forward
+"""
+
 
 @contextmanager
 def offered(
-    offers: dict[str, Any], main: dict[str, Any], modules: Collection[str]
+    substitutes: dict[str, tuple[Function, bool]], main: dict[str, Any], modules: Collection[str]
 ) -> Iterator[None]:
     """Put the judge's functions in place of the student's, however those are reached."""
-    own = {name: main.get(name) for name in offers}
-    originals = {name: unswapped(theirs) for name, theirs in own.items()}
+    own: dict[str, Any] = {name: main.get(name) for name in substitutes}
+    originals = {name: _unswapped(theirs) for name, theirs in own.items()}
     imitator, swapped = _Imitator(), set()
     with ExitStack() as undo:
-        for name, (right, imitate) in offers.items():
+        for name, (right, imitate) in substitutes.items():
             theirs = own[name]
-            stand_in = imitator.in_form_of(originals[name], right) if imitate else right
+            substitute = imitator.in_form_of(originals[name], right) if imitate else right
             # One function under two graded names needs another stand-in under the second.
             if callable(theirs) and id(theirs) not in swapped:
                 swapped.add(id(theirs))
-                swap(theirs, stand_in, [main, *namespaces(modules)], modules, undo)
+                _swap(theirs, substitute, [main, *namespaces(modules)], modules, undo)
                 continue
             if name in main:
                 undo.callback(main.__setitem__, name, main[name])
             else:
                 undo.callback(main.pop, name, None)
-            main[name] = stand_in
+            main[name] = substitute
         yield
+
+
+def _unswapped(item: Any) -> Any:
+    """Something that goes on behaving as `item` does, even after `_swap`."""
+    if type(item) is not FunctionType:
+        return item
+    twin = FunctionType(item.__code__, item.__globals__, None, item.__defaults__, item.__closure__)
+    twin.__kwdefaults__ = item.__kwdefaults__
+    return twin
+
+
+def _swap(
+    old: Any, new: Any, spaces: list[dict[str, Any]], modules: Collection[str], undo: ExitStack
+) -> None:
+    """Until `undo` closes, calls to `old` go to `new`. `spaces` are the student's namespaces."""
+    # A library's function has other users, and Python deprecates changing a generator's kind.
+    if is_own_function(old, modules) and not old.__code__.co_flags & _SUSPENDS:
+        _redirect(old, new, undo)
+        return
+    proxy = _Proxy(old, new)
+    undo.push(replace_held(lambda value: proxy if value is old else value, spaces, modules))
+
+
+class _Proxy:
+    """Calls `new`, and keeps the other attributes of `old`, such as a cache's `cache_clear`."""
+
+    def __init__(self, old: Any, new: Any) -> None:
+        self._old, self._new = old, new
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._new(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        # `copy` and NumPy probe for special names, and must not be handed those of `old`.
+        if name.startswith("_") and name != "__name__":
+            raise AttributeError(name)
+        return getattr(self._old, name)
+
+
+def _redirect(function: FunctionType, new: Any, undo: ExitStack) -> None:
+    """Change the function itself, so that there is no need to find those who hold it."""
+    for name, value in {
+        "__code__": _forwarder(len(function.__closure__ or ())),
+        "__defaults__": None,
+        "__kwdefaults__": {"_substitute": new},
+    }.items():
+        undo.callback(setattr, function, name, getattr(function, name))
+        setattr(function, name, value)
+
+
+@cache
+def _forwarder(cells: int) -> CodeType:
+    """A function accepts new code only if that has as many free variables as its old code."""
+    names: dict[str, Any] = {}
+    exec(_FORWARDER.format(cells=", ".join(f"cell{index}" for index in range(cells))), names)
+    code: CodeType = names["outer"](*range(cells)).__code__
+    return code
 
 
 class _Imitator:
@@ -81,70 +147,3 @@ def _shaped_like(sample: Any, value: Any) -> Any:
     if isinstance(sample, np.matrix):
         return np.asmatrix(shaped)
     return shaped.tolist() if isinstance(sample, list | tuple) else shaped
-
-
-_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-_FORWARDER = """
-def outer({cells}):
-    def forward(*args, _stand_in, **kwargs):
-        lambda: [{cells}]
-        return _stand_in(*args, **kwargs)
-    return forward
-"""
-
-
-def unswapped(item: Any) -> Any:
-    """Something that goes on behaving as `item` does, even after `swap`."""
-    if type(item) is not FunctionType:
-        return item
-    twin = FunctionType(item.__code__, item.__globals__, None, item.__defaults__, item.__closure__)
-    twin.__kwdefaults__ = item.__kwdefaults__
-    return twin
-
-
-def swap(
-    old: Any, new: Any, spaces: list[dict[str, Any]], modules: Collection[str], undo: ExitStack
-) -> None:
-    """Until `undo` closes, calls to `old` go to `new`. `spaces` are the student's namespaces."""
-    # A library's function has other users, and Python deprecates changing a generator's kind.
-    if is_own_function(old, modules) and not old.__code__.co_flags & _SUSPENDS:
-        _redirect(old, new, undo)
-        return
-    proxy = _Proxy(old, new)
-    undo.push(replace_held(lambda value: proxy if value is old else value, spaces, modules))
-
-
-class _Proxy:
-    """Calls `new`, and keeps the other attributes of `old`, such as a cache's `cache_clear`."""
-
-    def __init__(self, old: Any, new: Any) -> None:
-        self._old, self._new = old, new
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._new(*args, **kwargs)
-
-    def __getattr__(self, name: str) -> Any:
-        # `copy` and NumPy probe for special names, and must not be handed those of `old`.
-        if name.startswith("_") and name != "__name__":
-            raise AttributeError(name)
-        return getattr(self._old, name)
-
-
-def _redirect(function: FunctionType, new: Any, undo: ExitStack) -> None:
-    """Change the function itself, so that there is no need to find those who hold it."""
-    for name, value in {
-        "__code__": _forwarder(len(function.__closure__ or ())),
-        "__defaults__": None,
-        "__kwdefaults__": {"_stand_in": new},
-    }.items():
-        undo.callback(setattr, function, name, getattr(function, name))
-        setattr(function, name, value)
-
-
-@cache
-def _forwarder(cells: int) -> CodeType:
-    """A function accepts new code only if that has as many free variables as its old code."""
-    names: dict[str, Any] = {}
-    exec(_FORWARDER.format(cells=", ".join(f"cell{index}" for index in range(cells))), names)
-    code: CodeType = names["outer"](*range(cells)).__code__
-    return code

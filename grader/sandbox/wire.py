@@ -101,14 +101,14 @@ def decode(frame: bytes, resolve: Callable[[Ref], Any] = refuse, *, trusted: boo
         tree = frame[HEADER.size : end].decode()
         if not trusted and tree.count("[") + tree.count("{") > MAX_CONTAINERS:
             raise Malformed("it has too many parts")
-        return _Reader(frame, end, resolve).unpack(_scan(tree)[0], 0)
+        return _Unpacker(frame, end, resolve).unpack(_scan(tree)[0], 0)
     except Malformed:
         raise
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError, struct.error):
         raise Malformed("it is not well formed") from None
 
 
-class _Reader:
+class _Unpacker:
     # What is left for text arrays, which take more room than their bytes in the frame.
     text_room = MAX_ARRAY_BYTES
 

@@ -46,7 +46,9 @@ def prefix(route):
 def grade_on(route, folder, submissions, settings="", outer=()):
     course = copy_course(folder / "course", settings=settings)
     # More jobs than cores, since many probes only wait.
-    options = ["--jobs", 4, *["--unconfined"] * (route == "none")]
+    options = ["--jobs", 4]
+    if route == "none":
+        options.append("--unconfined")
     how = {"prefix": (*outer, *prefix(route)), "env": probes.SECRET}
     graded = grade(
         folder, {"correct": probes.HONEST["correct"], **submissions}, *options, course=course, **how

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import CORRECT, NAME, REPO
 
-from grader.sandbox.load.recovery import Broken
+from grader.sandbox.load.recovery import BrokenBlock
 from grader.sandbox.load.source import Source
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::DeprecationWarning")
@@ -40,7 +40,7 @@ def test_breaking_one_function_never_costs_another(text, data):
 def test_recovery_never_raises_and_cites_real_lines(pieces):
     source = Source("a.py", "".join(pieces))
     for item in source.statements():
-        assert not isinstance(item, Broken) or 1 <= item.lineno <= len(source.lines)
+        assert not isinstance(item, BrokenBlock) or 1 <= item.lineno <= len(source.lines)
 
 
 def test_a_stray_at_sign_does_not_decorate_the_next_function():

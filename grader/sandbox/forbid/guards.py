@@ -14,6 +14,12 @@ from grader.sandbox.holders import namespaces, replace_held
 
 UFUNC_METHODS = ("reduce", "accumulate", "reduceat", "outer", "at")
 _STARRED = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_TRAMPOLINES = {
+    0: "def f({names}): {free}; return {call}",
+    inspect.CO_GENERATOR: "def f({names}): {free}; return (yield from {call})",
+    inspect.CO_COROUTINE: "async def f({names}): {free}; return await {call}",
+}
 # Held here because the student's code can replace the attributes of `sys`.
 _getframe = sys._getframe
 
@@ -91,14 +97,6 @@ function_guard = cache(FunctionGuard)
 def parameters(code: CodeType) -> tuple[str, ...]:
     starred = (code.co_flags & _STARRED).bit_count()
     return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred]
-
-
-_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-_TRAMPOLINES = {
-    0: "def f({names}): {free}; return {call}",
-    inspect.CO_GENERATOR: "def f({names}): {free}; return (yield from {call})",
-    inspect.CO_COROUTINE: "async def f({names}): {free}; return await {call}",
-}
 
 
 def can_guard(function: FunctionType) -> bool:

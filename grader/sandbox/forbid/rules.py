@@ -11,8 +11,14 @@ import numpy as np
 
 from grader.sandbox.forbid.guards import CompiledGuard, Guard, StandIn, can_guard, function_guard
 
+_MAX_WRAPPERS = 10
+# Python calls these by itself: when it frees an object, for a submodule that loads lazily, and to
+# work out annotations.
+_UNASKED_IN_CLASS = ("__del__", "__annotate_func__")
+_UNASKED_IN_MODULE = ("__getattr__", "__dir__", "__annotate__")
 
-class Forbidden:
+
+class GuardFinder:
     """`rules` gives the rules that a call through each guard breaks."""
 
     def __init__(self) -> None:
@@ -22,11 +28,11 @@ class Forbidden:
         self._classes: dict[str, type] = {}
         self._searched: dict[str, set[str]] = {}
 
-    def guards(self, rule: str, own: Collection[str]) -> set[Guard]:
+    def guards_for(self, rule: str, own: Collection[str]) -> set[Guard]:
         """`own` names the student's modules, which may share a name with a forbidden package."""
         # A package gains modules as they are imported; anything else is found once.
-        is_open = rule not in self._guards or rule in self._searched
-        if is_open and rule.partition(".")[0] not in own and (found := look_up(rule)):
+        may_have_more = rule not in self._guards or rule in self._searched
+        if may_have_more and rule.partition(".")[0] not in own and (found := _look_up(rule)):
             self._guards.setdefault(rule, set())
             holder, target = found
             if isinstance(target, ModuleType):
@@ -38,7 +44,7 @@ class Forbidden:
     def guard_of(self, value: Any) -> Guard | None:
         if type(value) is StandIn:
             return value._guard
-        return self._by_target.get(id(function_of(value) or value))
+        return self._by_target.get(id(_function_of(value) or value))
 
     def applies(self, rule: str, first: Any) -> bool:
         """`Polynomial.fit` and `Chebyshev.fit` are one function, told apart by its class."""
@@ -50,16 +56,16 @@ class Forbidden:
         new = sys.modules.copy().keys() - searched
         searched |= new
         modules = [sys.modules.get(name) for name in new if is_within(name, rule)]
-        self._add_functions(rule, functions_in(modules, rule))
+        self._add_functions(rule, _functions_in(modules, rule))
 
     def _add(self, rule: str, holder: Any, target: Any) -> None:
         if isinstance(target, MethodType) and isinstance(target.__self__, type):
             self._classes[rule] = target.__self__
-        if (function := function_of(target)) and not has_shortcut(target):
+        if (function := _function_of(target)) and not _has_shortcut(target):
             self._add_functions(rule, [function])
-        elif isinstance(target, type) and (methods := list(methods_of(target))):
+        elif isinstance(target, type) and (methods := list(_methods_of(target))):
             self._add_functions(rule, methods)
-            if guard := self._by_target.get(id(function_of(vars(target).get("__init__")))):
+            if guard := self._by_target.get(id(_function_of(vars(target).get("__init__")))):
                 self._by_target[id(target)] = guard
         elif callable(target) and (home := _home(holder, target)):
             self._keep(rule, self._by_target.get(id(target)) or CompiledGuard(target, home))
@@ -83,14 +89,7 @@ def _home(holder: Any, target: Any) -> Any:
     return next((b for b in bases if any(value is target for value in vars(b).values())), None)
 
 
-_MAX_WRAPPERS = 10
-# Python calls these by itself: when it frees an object, for a submodule that loads lazily, and to
-# work out annotations.
-_UNASKED_IN_CLASS = ("__del__", "__annotate_func__")
-_UNASKED_IN_MODULE = ("__getattr__", "__dir__", "__annotate__")
-
-
-def look_up(rule: str) -> tuple[Any, Any] | None:
+def _look_up(rule: str) -> tuple[Any, Any] | None:
     """What holds the rule's object, and the object. None until it is imported."""
     holder, target = None, None
     parts = rule.split(".")
@@ -115,7 +114,7 @@ def is_within(module: object, package: str) -> bool:
     return f"{module}.".startswith(f"{package}.")
 
 
-def function_of(value: Any) -> FunctionType | None:
+def _function_of(value: Any) -> FunctionType | None:
     """The Python function that a call of `value` enters first. None if it is compiled."""
     for _ in range(_MAX_WRAPPERS):
         kind = type(value)
@@ -134,20 +133,20 @@ def function_of(value: Any) -> FunctionType | None:
     return None
 
 
-def has_shortcut(value: Any) -> bool:
+def _has_shortcut(value: Any) -> bool:
     """Whether NumPy may answer without its Python function, as its newer `sum` and `max` do."""
     parts = gc.get_referents(value) if type(value) is type(np.sum) else ()
     return any(type(part) is BuiltinFunctionType for part in parts)
 
 
-def methods_of(kind: type) -> Iterator[FunctionType]:
+def _methods_of(kind: type) -> Iterator[FunctionType]:
     """The Python functions that a class itself defines."""
     for name, member in list(vars(kind).items()):
-        if name not in _UNASKED_IN_CLASS and (function := function_of(member)):
+        if name not in _UNASKED_IN_CLASS and (function := _function_of(member)):
             yield function
 
 
-def functions_in(modules: Iterable[Any], package: str) -> Iterator[FunctionType]:
+def _functions_in(modules: Iterable[Any], package: str) -> Iterator[FunctionType]:
     """The modules' functions, methods and properties, less those from outside `package`."""
     members = {
         id(value): value
@@ -157,9 +156,9 @@ def functions_in(modules: Iterable[Any], package: str) -> Iterator[FunctionType]
     }
     for value in members.values():
         if issubclass(type(value), type):
-            found = [*methods_of(value), *_getters_of(value)]
+            found = [*_methods_of(value), *_getters_of(value)]
         else:
-            found = [function_of(value)]
+            found = [_function_of(value)]
         for function in filter(None, found):
             # A decorator from another package leaves its wrapper with that package's globals.
             homes = function.__module__, function.__globals__.get("__name__")
@@ -170,6 +169,6 @@ def functions_in(modules: Iterable[Any], package: str) -> Iterator[FunctionType]
 def _getters_of(kind: type) -> Iterator[FunctionType | None]:
     for member in list(vars(kind).values()):
         if type(member) is property:
-            yield function_of(member.fget)
+            yield _function_of(member.fget)
         elif type(member) is cached_property:
-            yield function_of(member.func)
+            yield _function_of(member.func)

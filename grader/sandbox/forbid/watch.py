@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from grader.sandbox.forbid.callers import handed_to, names_beside_random, nearest_student
 from grader.sandbox.forbid.guards import CompiledGuard, Guard, StandIns
-from grader.sandbox.forbid.rules import Forbidden, is_within
+from grader.sandbox.forbid.rules import GuardFinder, is_within
 
 # Every way to import calls `_find_and_load` by name, for a module that is not yet loaded. A finder
 # would have to wrap each module's loader to learn when an import has ended.
@@ -33,13 +33,13 @@ class Watch:
     """
 
     # Guards change what the whole process shares, so one watch has them on at a time.
-    _on_guard: ClassVar["Watch | None"] = None
+    _installed: ClassVar["Watch | None"] = None
 
     def __init__(self, modules: Collection[str]) -> None:
         self.modules = modules
         self.hit: tuple[str, str, int] | None = None
         self._active: Collection[str] = ()
-        self._forbidden = Forbidden()
+        self._finder = GuardFinder()
         self._guards: set[Guard] = set()
         self._stand_ins: StandIns | None = None
         self._depth = self._modules_seen = 0
@@ -54,11 +54,11 @@ class Watch:
     def active(self, rules: Collection[str]) -> None:
         if rules != self._active:
             self._active = rules
-            self._guard(rules)
+            self._set_guards(rules)
 
     def __enter__(self) -> None:
         if self._active and self._modules_seen != len(sys.modules):
-            self._guard(self._active)
+            self._set_guards(self._active)
         self._depth += 1
 
     def __exit__(self, *error: object) -> None:
@@ -82,18 +82,18 @@ class Watch:
         finally:
             self.active = rules
 
-    def _guard(self, rules: Collection[str]) -> None:
+    def _set_guards(self, rules: Collection[str]) -> None:
         """Put on the guards that `rules` need, and take off all others."""
         with self._lock, self._exempt():
-            if rules and Watch._on_guard is not self:
-                if Watch._on_guard:
-                    Watch._on_guard._guard(())
+            if rules and Watch._installed is not self:
+                if Watch._installed:
+                    Watch._installed._set_guards(())
                 self._find_and_load = _IMPORTLIB._find_and_load
-                Watch._on_guard, _IMPORTLIB._find_and_load = self, self._import
-            elif not rules and Watch._on_guard is self:
-                Watch._on_guard, _IMPORTLIB._find_and_load = None, self._find_and_load
+                Watch._installed, _IMPORTLIB._find_and_load = self, self._import
+            elif not rules and Watch._installed is self:
+                Watch._installed, _IMPORTLIB._find_and_load = None, self._find_and_load
             self._remove_stand_ins()
-            wanted = set[Guard]().union(*[self._forbidden.guards(r, self.modules) for r in rules])
+            wanted = set[Guard]().union(*[self._finder.guards_for(r, self.modules) for r in rules])
             compiled = [guard for guard in wanted if type(guard) is CompiledGuard]
             for guard in self._guards - wanted:
                 guard.listener = None
@@ -105,7 +105,8 @@ class Watch:
                     guard.put_on()
             if compiled:
                 self._stand_ins = StandIns(compiled, self.modules)
-            self._guards, self._modules_seen = wanted, len(sys.modules) if rules else 0
+            self._guards = wanted
+            self._modules_seen = len(sys.modules) if rules else 0
 
     def _remove_stand_ins(self) -> None:
         with self._lock:
@@ -123,7 +124,7 @@ class Watch:
             try:
                 return self._find_and_load(name, *rest)
             finally:
-                self._guard(self._active)
+                self._set_guards(self._active)
 
     @contextmanager
     def _exempt(self) -> Iterator[None]:
@@ -140,8 +141,8 @@ class Watch:
         thread.is_exempt = True
         try:
             student, library = nearest_student(caller, self.modules)
-            for rule in self._forbidden.rules[guard]:
-                applies = rule in self._active and self._forbidden.applies(rule, first)
+            for rule in self._finder.rules[guard]:
+                applies = rule in self._active and self._finder.applies(rule, first)
                 if applies and self._was_chosen(guard, rule, caller, library):
                     self._record(rule, student)
                     break
@@ -169,10 +170,10 @@ class Watch:
                 continue
             if is_within(getattr(value, "__module__", ""), rule):
                 return True
-            other = self._forbidden.guard_of(value)
+            other = self._finder.guard_of(value)
             # By name too, since pandas 2 runs its own `var` when it is handed NumPy's.
             if other in self._guards and (
-                rule in self._forbidden.rules[other] or other.name == guard.name
+                rule in self._finder.rules[other] or other.name == guard.name
             ):
                 return True
         return False

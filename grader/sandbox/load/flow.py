@@ -15,7 +15,7 @@ from grader.sandbox.load.statements import IMPORTS, assigned, magic_in
 # Among the names that a statement changes: it may set names that its text does not show.
 ANY = "*"
 # How many names are followed from one statement, so that a huge file costs no more than its size.
-_MOST_FOLLOWED = 200
+_MAX_FOLLOWED = 200
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -71,13 +71,15 @@ class Flow:
         found |= self._touched(_outside_functions(statement), with_arguments=True)
         seen: set[str] = set()
         waiting = sorted(self.reads(statement))
-        while waiting and len(seen) < _MOST_FOLLOWED:
+        while waiting and len(seen) < _MAX_FOLLOWED:
             if (name := waiting.pop()) not in seen:
                 seen.add(name)
                 for definition in self._definitions.get(name, ()):
                     found |= self._effects_of(definition)
                     waiting += sorted(self.reads(definition))
-        return found | ({ANY} if seen & {"exec", "globals"} else set())
+        if seen & {"exec", "globals"}:
+            found.add(ANY)
+        return found
 
     def reads_as_values(self, function: str, names: Collection[str]) -> set[str]:
         """Those of `names` that a function and its helpers read, and never call."""
@@ -88,7 +90,8 @@ class Flow:
                 for definition in self._definitions.get(name, ()):
                     calls = [node for node in ast.walk(definition) if isinstance(node, ast.Call)]
                     called |= {call.func.id for call in calls if isinstance(call.func, ast.Name)}
-                    read |= (own := set(free_names(definition)))
+                    own = set(free_names(definition))
+                    read |= own
                     waiting += [each for each in own if each not in names or each in called]
         return (read & set(names)) - called - {function}
 

@@ -48,14 +48,13 @@ class Importer:
             sys.path.append(above)
             sys.path_importer_cache.pop(above, None)
         # A folder such as `hw.zip` cannot be part of a dotted name, so the package starts inside.
-        self._top = home
-        while self._top.startswith(self._folder + os.sep) and "." not in os.path.basename(
-            self._top
-        ):
-            self._top = os.path.dirname(self._top)
+        top = home
+        while top.startswith(self._folder + os.sep) and "." not in os.path.basename(top):
+            top = os.path.dirname(top)
+        self._top = top
 
     @contextmanager
-    def set_aside(self) -> Iterator[None]:
+    def without_student_modules(self) -> Iterator[None]:
         """Meanwhile, no import finds a module of the student's."""
         path = sys.path
         sys.path = [entry for entry in path if not self._is_own(entry)]
@@ -105,7 +104,7 @@ def _make_way_for_modules_in(home: str) -> None:
                 del sys.modules[loaded]
 
 
-def is_guarded(statements: Mapping[str, list[ast.stmt]]) -> bool:
+def is_inside_try(statements: Mapping[str, list[ast.stmt]]) -> bool:
     """Whether the student's code, whose `statements` are given by path, is now inside a `try`."""
     return any(
         isinstance(node, ast.Try | ast.With)

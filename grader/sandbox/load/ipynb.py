@@ -24,30 +24,30 @@ class Cell(NamedTuple):
         return self.kind == "code"
 
 
-class _Metadata(Struct):
+class _SavedMetadata(Struct):
     grader_supplied: object = None
     tags: object = None
 
 
-class _Cell(Struct):
+class _SavedCell(Struct):
     """Outputs are left out, so that megabytes of pictures are skipped and never built."""
 
     cell_type: str = ""
     source: str | list[str] | None = None
     execution_count: object = None
-    metadata: _Metadata | None = None
+    metadata: _SavedMetadata | None = None
     # Version 3's names for the source and the count.
     input: str | list[str] | None = None
     prompt_number: object = None
 
 
-class _Worksheet(Struct):
-    cells: list[_Cell]
+class _SavedWorksheet(Struct):
+    cells: list[_SavedCell]
 
 
-class _Notebook(Struct):
-    cells: list[_Cell] | None = None
-    worksheets: list[_Worksheet] | None = None
+class _SavedNotebook(Struct):
+    cells: list[_SavedCell] | None = None
+    worksheets: list[_SavedWorksheet] | None = None
 
 
 def read_cells(text: str) -> list[Cell] | None:
@@ -69,19 +69,19 @@ def read_cells(text: str) -> list[Cell] | None:
     return cells
 
 
-def _decode(text: str) -> _Notebook:
+def _decode(text: str) -> _SavedNotebook:
     try:
-        return msgspec.json.decode(text, type=_Notebook)
+        return msgspec.json.decode(text, type=_SavedNotebook)
     except (msgspec.DecodeError, UnicodeError):
         if sum(map(text.count, ",[{")) > _MAX_VALUES:
             raise
         # Jupyter saves with Python's json, which allows NaN and half of a surrogate pair.
-        return msgspec.convert(json.loads(text), _Notebook)
+        return msgspec.convert(json.loads(text), _SavedNotebook)
 
 
-def _cell(cell: _Cell, lines: str | list[str] | None, count: object, between: str) -> Cell:
+def _cell(cell: _SavedCell, lines: str | list[str] | None, count: object, between: str) -> Cell:
     text = lines if isinstance(lines, str) else between.join(lines or ())
-    metadata = cell.metadata or _Metadata()
+    metadata = cell.metadata or _SavedMetadata()
     return Cell(
         cell.cell_type,
         text.replace("\r\n", "\n").replace("\r", "\n"),

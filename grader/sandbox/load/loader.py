@@ -13,24 +13,24 @@ import warnings
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.load.annotations import ModuleAnnotator
 from grader.sandbox.load.flow import ANY, Flow, free_names
-from grader.sandbox.load.importer import Importer, is_guarded
+from grader.sandbox.load.importer import Importer, is_inside_try
 from grader.sandbox.load.notes import Notes, Report, cite, what_happened
-from grader.sandbox.load.recovery import Broken, Mended
-from grader.sandbox.load.reused_names import Functions, is_stub
-from grader.sandbox.load.runner import Announce, Place, Runner
-from grader.sandbox.load.source import Item, Source
+from grader.sandbox.load.recovery import BrokenBlock, Item, MendedLine
+from grader.sandbox.load.reused_names import ReusedNames, is_stub
+from grader.sandbox.load.runner import Announce, Runner, RunningFile
+from grader.sandbox.load.source import Source
 from grader.sandbox.load.statements import (
     assigned,
+    is_bare_constant,
     is_main_guard,
     is_quick,
-    is_text,
     magic_in,
     one_import_each,
 )
@@ -41,8 +41,8 @@ if TYPE_CHECKING:
 
 _NO_TIME = "was skipped: the time for loading was used up."
 # Starting IPython takes time, so a notebook with no magic gets it only if it could tell.
-_ASKS_FOR_JUPYTER = re.compile(r"IPython|__IPYTHON__|ipykernel|display_id")
-_ASKS_FOR_A_KERNEL = re.compile(r"""["']ipykernel["']""")
+_LOOKS_FOR_JUPYTER = re.compile(r"IPython|__IPYTHON__|ipykernel|display_id")
+_LOOKS_FOR_A_KERNEL = re.compile(r"""["']ipykernel["']""")
 
 
 class Haste(IntEnum):
@@ -77,7 +77,8 @@ class Loader:
         self.modules: set[str] = set()
         self.notes = Notes(self.sources, report)
         self.runner = Runner(self.notes, announce, skip or {})
-        self.functions = Functions([name for name in graded if name not in constants], self.modules)
+        functions = [name for name in graded if name not in constants]
+        self.reused_names = ReusedNames(functions, self.modules)
         self._statements: dict[str, list[ast.stmt]] = {}
         self._helpers: list[dict[str, Any]] = []
 
@@ -96,66 +97,43 @@ class Loader:
         if not source.has_cells:
             self._main.__file__, sys.modules[name] = path, self._main
         self._importer.allow_relative_imports(self._main, path, source)
-        place = Place(source, path, vars(self._main))
-        self._run_file(place)
-        self._take_from_written_files(place)
-        if self.functions.lost(place.names):
-            for kept, file, line in self.functions.put_back(
-                place.names, self._helpers, self._flow()
-            ):
-                self.notes.say(
-                    file, line, f"reuses the name of your function {kept}, which was kept."
-                )
-        self._doubt_what_was_skipped(place.names)
+        file = RunningFile(source, path, vars(self._main))
+        self._run_file(file)
+        self._take_from_written_files(file)
+        self._put_back_functions(file.names)
+        self._doubt_what_was_skipped(file.names)
         # From here on the judge is not waiting for statements, though a function may import a file.
         self.runner.announce = lambda key, is_import: None
-        return place.names
+        return file.names
 
-    def _run_file(self, place: Place) -> None:
-        source, names = place.source, place.names
-        self.sources[place.path] = source
+    def _run_file(self, file: RunningFile) -> None:
+        source, names = file.source, file.names
+        self.sources[file.path] = source
         self.modules.add(names.get("__name__", ""))
         names.setdefault("__builtins__", vars(builtins))
         if source.is_notebook:
-            names.setdefault("get_ipython", lambda: self._shell)
-            if _ASKS_FOR_JUPYTER.search(source.text):
-                with suppress(ImportError):  # the student's own use of it will then say so
-                    shell = self._shell
-                    if _ASKS_FOR_A_KERNEL.search(source.text):
-                        shell.pass_for_a_kernel()
-
-        def translate(text: str) -> str:
-            names.setdefault("get_ipython", lambda: self._shell)
-            try:
-                return str(self._shell.transform_cell(text))  # type: ignore[no-untyped-call]
-            except ImportError:
-                # A cell with a plain syntax error comes here too, and IPython would not help it.
-                if re.search(r"(?m)^\s*%", text):
-                    self.notes.doubt(
-                        Note(f"{source.name} has magics, and IPython is not installed.")
-                    )
-                raise
-
+            self._set_up_jupyter(file)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            items = _without_unused_cells([*one_import_each(source.statements(translate))], source)
-        self._statements[place.path] = [item for item in items if isinstance(item, ast.stmt)]
+            items = list(one_import_each(source.statements(partial(self._translate, file))))
+            items = _without_unused_cells(items, source)
+        self._statements[file.path] = [item for item in items if isinstance(item, ast.stmt)]
         if source.is_export and not source.is_notebook:
-            self._open_needed_guards(self._statements[place.path])
+            self._open_needed_main_guards(self._statements[file.path])
         flow = self._flow() if self._haste is Haste.EXPERIMENTS else None
         needed = flow.needs([ANY, *self._graded]) if flow else set()
         has_left_out, annotator = False, ModuleAnnotator(names)
         for number, item in enumerate(items):
             key = f"{source.name}:{number}"
-            if isinstance(item, Mended):
+            if isinstance(item, MendedLine):
                 self.notes.say(source, *item)
-            elif isinstance(item, Broken):
-                self.runner.stand_in(item, place)
-            elif number and is_text(item):
+            elif isinstance(item, BrokenBlock):
+                self.runner.record_syntax_error(item, file)
+            elif number and is_bare_constant(item):
                 continue  # run by itself, any string would become the module's docstring
             elif not self._haste or is_quick(item) or (flow and flow.changes(item) & needed):
-                self.runner.run(item, key, place)
-                self.functions.after(item, names, source)
+                self.runner.run(item, key, file)
+                self.reused_names.after_statement(item, names, source)
                 annotator.after_statement()
             else:
                 if not has_left_out:
@@ -163,14 +141,34 @@ class Loader:
                     self.notes.say(source, item.lineno, what)
                     has_left_out = True
                 self.runner.record_skip(item, cite(source, item.lineno, _NO_TIME))
-                self.runner.keep_definitions(item, key, place)
+                self.runner.keep_definitions(item, key, file)
 
-    def _open_needed_guards(self, statements: list[ast.stmt]) -> None:
+    def _set_up_jupyter(self, file: RunningFile) -> None:
+        file.names.setdefault("get_ipython", lambda: self._shell)
+        if _LOOKS_FOR_JUPYTER.search(file.source.text):
+            with suppress(ImportError):  # the student's own use of it will then say so
+                shell = self._shell
+                if _LOOKS_FOR_A_KERNEL.search(file.source.text):
+                    shell.pass_for_a_kernel()
+
+    def _translate(self, file: RunningFile, text: str) -> str:
+        file.names.setdefault("get_ipython", lambda: self._shell)
+        try:
+            return str(self._shell.transform_cell(text))  # type: ignore[no-untyped-call]
+        except ImportError:
+            # A cell with a plain syntax error comes here too, and IPython would not help it.
+            if re.search(r"(?m)^\s*%", text):
+                name = file.source.name
+                self.notes.doubt(Note(f"{name} has magics, and IPython is not installed."))
+            raise
+
+    def _open_needed_main_guards(self, statements: list[ast.stmt]) -> None:
         """The notebook ran its main guard. Its export does too, if an answer cannot do without."""
         guards = [each for each in statements if isinstance(each, ast.If) and is_main_guard(each)]
         if not guards:
             return
-        flow = Flow(rest := [each for each in statements if each not in guards])
+        rest = [each for each in statements if each not in guards]
+        flow = Flow(rest)
         needed = flow.needs(self._graded) & {*flow.plain_names, *self._graded}
         lacking = needed - {*vars(builtins), *(name for each in rest for name in assigned(each))}
         for guard in guards:
@@ -178,12 +176,12 @@ class Loader:
                 guard.test = ast.copy_location(ast.Constant(True), guard.test)
 
     def _run_helper(self, module: ModuleType, path: str) -> None:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            source = Source(os.path.relpath(path, self.folder), file.read())
+        with open(path, encoding="utf-8-sig", errors="replace") as stream:
+            source = Source(os.path.relpath(path, self.folder), stream.read())
         self._importer.allow_relative_imports(module, path, source)
         self._helpers.append(vars(module))
-        if source.is_notebook or self.runner.is_salvaging or not is_guarded(self._statements):
-            self._run_file(Place(source, path, vars(module)))
+        if source.is_notebook or self.runner.is_salvaging or not is_inside_try(self._statements):
+            self._run_file(RunningFile(source, path, vars(module)))
             return
         # The student has a plan for when this import fails, so it must fail as it does in Python.
         self.sources[path] = source
@@ -199,7 +197,7 @@ class Loader:
     @cached_property
     def _shell(self) -> "ZMQInteractiveShell":
         # Jupyter has started before the student's `code.py` or `random.py` can be found.
-        with self._importer.set_aside():
+        with self._importer.without_student_modules():
             from grader.sandbox.load.shell import ZMQInteractiveShell
 
             shell = ZMQInteractiveShell.around(self._main)
@@ -213,25 +211,34 @@ class Loader:
                 source = Source(
                     f"a cell that a magic runs ({len(self.sources)})", text, as_cell=True
                 )
-            self._run_file(Place(source, path, names))
+            self._run_file(RunningFile(source, path, names))
 
         shell.run_code_in, shell.refuse = run, self.notes.doubt_here
         return shell
 
-    def _take_from_written_files(self, place: Place) -> None:
+    def _take_from_written_files(self, file: RunningFile) -> None:
         """A notebook may put an answer in a file with `%%writefile`, and never import it."""
-        for writer in reversed(self._statements[place.path]):
+        for writer in reversed(self._statements[file.path]):
             magic = magic_in(writer)
             if not magic or magic.name not in ("writefile", "file") or not magic.words:
                 continue
             module, suffix = os.path.splitext(os.path.normpath(magic.words[-1].strip("\"'")))
             defined = re.findall(r"(?m)^(?:def |class )?(\w+) *[(:=]", magic.body or "")
-            for name in self._graded if suffix == ".py" else ():
-                if name in defined and (name not in place.names or is_stub(place.names[name])):
+            if suffix != ".py":
+                continue
+            for name in self._graded:
+                if name in defined and (name not in file.names or is_stub(file.names[name])):
                     alias = ast.copy_location(ast.alias(name), writer)
                     node = ast.ImportFrom(module.replace(os.sep, "."), [alias], 0)
-                    self.runner.run(ast.copy_location(node, writer), f"{module}:{name}", place)
-                    self.notes.say(place.source, writer.lineno, "holds answers, which were graded.")
+                    self.runner.run(ast.copy_location(node, writer), f"{module}:{name}", file)
+                    self.notes.say(file.source, writer.lineno, "holds answers, which were graded.")
+
+    def _put_back_functions(self, names: dict[str, Any]) -> None:
+        if not self.reused_names.lost(names):
+            return
+        for name, source, line in self.reused_names.put_back(names, self._helpers, self._flow()):
+            what = f"reuses the name of your function {name}, which was kept."
+            self.notes.say(source, line, what)
 
     def _doubt_what_was_skipped(self, names: dict[str, Any]) -> None:
         if not self.runner.skipped:

@@ -4,6 +4,7 @@ import ast
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -25,7 +26,7 @@ _MAX_BROKEN_BLOCKS = 300
 _MAX_PASSES = 12
 
 
-class Broken(NamedTuple):
+class BrokenBlock(NamedTuple):
     """A block that does not parse, and the name that it was meant to define."""
 
     lineno: int
@@ -33,14 +34,14 @@ class Broken(NamedTuple):
     name: str | None
 
 
-class Mended(NamedTuple):
+class MendedLine(NamedTuple):
     """A line that Python would refuse, and what was done about it."""
 
     lineno: int
     what: str
 
 
-_Item = ast.stmt | Broken | Mended
+Item = ast.stmt | BrokenBlock | MendedLine
 
 
 def parse(lines: list[str], offset: int) -> list[ast.stmt]:
@@ -48,7 +49,7 @@ def parse(lines: list[str], offset: int) -> list[ast.stmt]:
     return (ast.increment_lineno(tree, offset) if offset else tree).body
 
 
-def recover(lines: list[str], offset: int, is_cell: bool) -> Iterator[_Item]:
+def recover(lines: list[str], offset: int, is_cell: bool) -> Iterator[Item]:
     """`offset` is the number of the file's lines that come before these."""
     lines = list(lines)
     yield from _undo_pasting(lines, offset, is_cell)
@@ -66,12 +67,12 @@ def _is_code(line: str) -> bool:
     return line.lstrip()[:1] not in ("", "#")
 
 
-def _undo_pasting(lines: list[str], offset: int, is_cell: bool) -> Iterator[Mended]:
+def _undo_pasting(lines: list[str], offset: int, is_cell: bool) -> Iterator[MendedLine]:
     """Take out what a web page or a word processor adds: odd spaces, and a margin."""
     plain = [line.translate(_TYPOGRAPHY) for line in lines]
     if plain != lines:
         first = next(index for index, line in enumerate(lines) if line != plain[index])
-        yield Mended(offset + first + 1, "holds invisible characters, which were cleared.")
+        yield MendedLine(offset + first + 1, "holds invisible characters, which were cleared.")
         lines[:] = plain
     code = [index for index, line in enumerate(lines) if _is_code(line)]
     margin = _indent(lines[code[0]]) if code else ""
@@ -79,7 +80,7 @@ def _undo_pasting(lines: list[str], offset: int, is_cell: bool) -> Iterator[Mend
         lines[:] = [line.removeprefix(margin) for line in lines]
         # IPython does the same to a cell, so there it is no fault.
         if not is_cell:
-            yield Mended(offset + code[0] + 1, "is indented, like the rest; that was ignored.")
+            yield MendedLine(offset + code[0] + 1, "is indented, like the rest; that was ignored.")
 
 
 class _Blocks:
@@ -96,28 +97,34 @@ class _Blocks:
             # A stray @ at the end of one function is no decorator of the next.
             decorated = decorated and bool(line.strip())
         self.starts.append(len(lines))
-        self._allowance = _MAX_PASSES * sum(len(line) + 1 for line in lines)
+        self._scan_allowance = _MAX_PASSES * sum(len(line) + 1 for line in lines)
         self._errors = 0
 
-    def read(self) -> Iterator[_Item]:
+    def read(self) -> Iterator[Item]:
         done = 0
-        for start, end in zip(self.starts, self.starts[1:], strict=False):
+        for start, end in pairwise(self.starts):
             line = self.lines[start]
-            if start < done or (
-                self._errors > _MAX_BROKEN_BLOCKS
-                and not (_DEFINES.match(line) or _IMPORTS.match(line) or _SETS.match(line))
+            if start < done:
+                continue
+            if self._errors > _MAX_BROKEN_BLOCKS and not (
+                _DEFINES.match(line) or _IMPORTS.match(line) or _SETS.match(line)
             ):
                 continue
             found = self._parse(start, end)
-            if isinstance(found, Broken) and (far := self._closed_at(start, end)) > end:
+            if isinstance(found, BrokenBlock) and (far := self._closed_at(start, end)) > end:
                 joined = self._parse(start, far)
                 # A string that takes in a definition and still fails was never closed.
-                if isinstance(joined, list) or not any(map(_is_vital, self.lines[end:far])):
+                if isinstance(joined, list) or not any(
+                    map(_defines_or_imports, self.lines[end:far])
+                ):
                     found, end = joined, far
-            yield from self._divide(start, end, found) if isinstance(found, Broken) else found
+            if isinstance(found, BrokenBlock):
+                yield from self._divide(start, end, found)
+            else:
+                yield from found
             done = end
 
-    def _parse(self, start: int, end: int, margin: str = "") -> list[ast.stmt] | Broken:
+    def _parse(self, start: int, end: int, margin: str = "") -> list[ast.stmt] | BrokenBlock:
         lines = [line.removeprefix(margin) for line in self.lines[start:end]]
         try:
             return parse(lines, self.offset + start)
@@ -131,7 +138,7 @@ class _Blocks:
         # The parser counted from the start of the block.
         message = re.sub(r" \(detected at line \d+\)| on line \d+", "", message)
         named = next(filter(None, map(_DEFINES.match, lines)), None)
-        return Broken(self.offset + start + line, message, named[2] if named else None)
+        return BrokenBlock(self.offset + start + line, message, named[2] if named else None)
 
     def _closed_at(self, start: int, end: int) -> int:
         """Where a block ends whose strings or brackets hold unindented lines."""
@@ -145,19 +152,19 @@ class _Blocks:
             ):
                 if depth <= 0 and not self.lines[index - 1].endswith("\\"):
                     return index
-                if _is_vital(line):
+                if _defines_or_imports(line):
                     return end
-            self._allowance -= len(line) + 1
-            if self._allowance < 0:
+            self._scan_allowance -= len(line) + 1
+            if self._scan_allowance < 0:
                 return end
             quotes, opened = _scan(line, quotes)
             depth += opened
         return end if quotes or depth > 0 else len(self.lines)
 
-    def _divide(self, start: int, end: int, broken: Broken) -> Iterator[_Item]:
+    def _divide(self, start: int, end: int, broken: BrokenBlock) -> Iterator[Item]:
         """Save what shares a block with an error, but is no part of the function that has it."""
-        cuts = [start, *self._strays(start, end), end]
-        for first, last in zip(cuts, cuts[1:], strict=False):
+        cuts = [start, *self._stray_indents(start, end), end]
+        for first, last in pairwise(cuts):
             found = self._parse(first, last) if len(cuts) > 2 else broken
             if isinstance(found, list):
                 yield from found
@@ -165,7 +172,7 @@ class _Blocks:
             head = next(filter(_is_code, self.lines[first:last]), "")
             if _indent(head) and (_IMPORTS.match(head) or _SETS.match(head)):
                 if isinstance(moved := self._parse(first, last, _indent(head)), list):
-                    yield Mended(found.lineno, "is indented by mistake; that was ignored.")
+                    yield MendedLine(found.lineno, "is indented by mistake; that was ignored.")
                     yield from moved
                     continue
             elif not _indent(head) and not self._is_function(first, last):
@@ -178,7 +185,7 @@ class _Blocks:
         named = _DEFINES.match(next(lines, ""))
         return named is not None and named[1] != "class"
 
-    def _strays(self, start: int, end: int) -> Iterator[int]:
+    def _stray_indents(self, start: int, end: int) -> Iterator[int]:
         """The lines that were meant to be unindented."""
         quotes, depth, has_body, body, returned = "", 0, False, None, False
         for index in range(start, end):
@@ -194,12 +201,15 @@ class _Blocks:
                 if index > start and width and (outside or level):
                     yield index
                     has_body, body = False, None
-                has_body |= defines or line[0] == "@" or ":" in line.partition("#")[0].rstrip()[-1:]
+                if defines or line[0] == "@" or line.partition("#")[0].rstrip().endswith(":"):
+                    has_body = True
                 returned = width == body and line.lstrip().startswith(("return", "raise"))
             quotes, opened = _scan(line, quotes)
             depth = max(0, depth + opened)
 
-    def _without_broken_functions(self, start: int, end: int, broken: Broken) -> Iterator[_Item]:
+    def _without_broken_functions(
+        self, start: int, end: int, broken: BrokenBlock
+    ) -> Iterator[Item]:
         """A class, `try` or `if`, with a stand-in for each function in it that does not parse."""
         lines, errors, index = self.lines[start:end], [], start
         while (index := index + 1) < end:
@@ -209,7 +219,7 @@ class _Blocks:
             margin, last = _indent(self.lines[index]), index + 1
             while last < end and _is_inside(self.lines[last], margin):
                 last += 1
-            if isinstance(error := self._parse(index, last, margin), Broken):
+            if isinstance(error := self._parse(index, last, margin), BrokenBlock):
                 errors.append(error._replace(name=None))
                 stub = f"{margin}def {named[2]}(*a, **k): {UNREADABLE}({error.lineno})"
                 lines[index - start : last - start] = [stub] + [""] * (last - index - 1)
@@ -223,7 +233,7 @@ class _Blocks:
             yield from statements
 
 
-def _is_vital(line: str) -> bool:
+def _defines_or_imports(line: str) -> bool:
     return not _indent(line) and bool(_DEFINES.match(line) or _IMPORTS.match(line))
 
 
@@ -240,6 +250,8 @@ def _scan(line: str, quotes: str) -> tuple[str, int]:
             quotes = ""
         elif token[0] in _ENDS_STRING:
             quotes = token[0]
-        else:
-            opened += (token[0] in "([{") - (token[0] in ")]}")
+        elif token[0] in "([{":
+            opened += 1
+        elif token[0] in ")]}":
+            opened -= 1
     return quotes, opened

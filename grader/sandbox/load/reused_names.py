@@ -16,24 +16,12 @@ _BEFORE_THE_RAISE = {"RESUME", "NOP", "PUSH_NULL", "PRECALL", "CALL", "CALL_FUNC
 _BEFORE_THE_RAISE |= {"LOAD_GLOBAL", "LOAD_CONST", "LOAD_SMALL_INT"}
 
 
-def is_stub(value: object) -> bool:
-    """Whether it does nothing but raise NotImplementedError; for a class, in every method."""
-    if isinstance(value, type):
-        methods = [each for each in vars(value).values() if isinstance(each, FunctionType)]
-        methods = [each for each in methods if not is_annotator(each)]
-        return bool(methods) and all(map(is_stub, methods))
-    if not isinstance(value, FunctionType) or value.__code__.co_names != ("NotImplementedError",):
-        return False
-    steps = (step.opname for step in dis.get_instructions(value))
-    return set(takewhile("RAISE_VARARGS".__ne__, steps)) <= _BEFORE_THE_RAISE
-
-
 class _Replaced(NamedTuple):
     source: Source
     line: int
 
 
-class Functions:
+class ReusedNames:
     """`graded` names the functions and classes that are asked for; `modules`, the student's."""
 
     def __init__(self, graded: Collection[str], modules: Collection[str]) -> None:
@@ -45,7 +33,7 @@ class Functions:
         self._put_back: list[tuple[dict[str, Any], str, Any]] = []
         self._wants_values: dict[str, set[str]] = {}
 
-    def after(self, node: ast.stmt, names: dict[str, Any], source: Source) -> None:
+    def after_statement(self, node: ast.stmt, names: dict[str, Any], source: Source) -> None:
         for name in self._graded:
             if name not in names or (name in self._seen and names[name] is self._seen[name]):
                 continue
@@ -84,6 +72,18 @@ class Functions:
         wanted = self._wants_values.get(function, ())
         for names, name, value in self._put_back:
             names[name] = value if name in wanted else self._answers[name]
+
+
+def is_stub(value: object) -> bool:
+    """Whether it does nothing but raise NotImplementedError; for a class, in every method."""
+    if isinstance(value, type):
+        methods = [each for each in vars(value).values() if isinstance(each, FunctionType)]
+        methods = [each for each in methods if not is_annotator(each)]
+        return bool(methods) and all(map(is_stub, methods))
+    if not isinstance(value, FunctionType) or value.__code__.co_names != ("NotImplementedError",):
+        return False
+    steps = (step.opname for step in dis.get_instructions(value))
+    return set(takewhile(lambda step: step != "RAISE_VARARGS", steps)) <= _BEFORE_THE_RAISE
 
 
 def _module_of(value: object) -> object:

@@ -15,17 +15,17 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from grader.sandbox.load.notes import Notes, cite, what_happened
-from grader.sandbox.load.recovery import UNPARSABLE, UNREADABLE, Broken
+from grader.sandbox.load.recovery import UNPARSABLE, UNREADABLE, BrokenBlock
 from grader.sandbox.load.reused_names import is_stub
 from grader.sandbox.load.source import Source
 from grader.sandbox.load.statements import (
     IMPORTS,
     assigned,
+    calls_show,
     definitions_in,
-    is_harmless,
+    ends_at_once,
     needs_newer_python,
     prune,
-    shows,
 )
 from grader.sandbox.protocol import Note
 
@@ -37,6 +37,7 @@ _BLOCKS = (ast.If, ast.Try, ast.With, ast.For, ast.While, ast.ClassDef)
 _NEEDS_A_LOOP = {"create_task", "ensure_future", "gather", "get_running_loop"}
 # A function may ask for the loop later, and from Python 3.14 none is made on demand.
 _MAY_ASK_FOR_A_LOOP = {"asyncio", "nest_asyncio", "get_event_loop", *_NEEDS_A_LOOP}
+_NOTEBOOK_TOOLS = ("otter.", "grader.checking.")
 
 
 class Unreadable(Exception):
@@ -44,7 +45,7 @@ class Unreadable(Exception):
 
 
 @dataclass
-class Place:
+class RunningFile:
     """A file that is being run, and the namespace that it runs in."""
 
     source: Source
@@ -67,19 +68,19 @@ class Runner:
         self._running: list[tuple[str, bool]] = []
         self._loop: Any = None
 
-    def run(self, node: ast.stmt, key: str, place: Place) -> None:
+    def run(self, node: ast.stmt, key: str, file: RunningFile) -> None:
         if key in self._skip:
             what = f"{self._skip[key]}, so it was skipped."
-            self.record_skip(node, self.notes.say(place.source, node.lineno, what))
-            self._salvage(node, key, place)
-        elif is_harmless(node):
-            self._try(node, key, place)
-        elif not replace_tool(node, place.names):
+            self.record_skip(node, self.notes.say(file.source, node.lineno, what))
+            self._salvage(node, key, file)
+        elif ends_at_once(node):
+            self._try(node, key, file)
+        elif not _replace_notebook_tool(node, file.names):
             imports = any(isinstance(part, IMPORTS) for part in (node, *definitions_in(node)))
             self._running.append((key, imports))
             self.announce(key, imports)
-            self._try(node, key, place)
-            keep_plots_off_screen()
+            self._try(node, key, file)
+            _keep_plots_off_screen()
             self._running.pop()
             if self._running:
                 self.announce(*self._running[-1])
@@ -88,28 +89,29 @@ class Runner:
         self.skipped.append((node, note))
         for name in assigned(node):
             # The first failure is the cause, and names the package if one is missing.
-            if not self.unset.get(name, (None,))[0]:
+            earlier_package, _ = self.unset.get(name, (None, None))
+            if not earlier_package:
                 self.unset[name] = package, note
 
-    def stand_in(self, broken: Broken, place: Place) -> None:
+    def record_syntax_error(self, broken: BrokenBlock, file: RunningFile) -> None:
         """For code that has a syntax error: what it defines raises when it is called."""
         what = f"has a syntax error: {broken.message.rstrip('.')}."
-        note = self.notes.say(place.source, broken.lineno, what)
-        place.syntax_errors[broken.lineno] = note.text
-        if needs_newer_python(place.source.quote(broken.lineno)):
+        note = self.notes.say(file.source, broken.lineno, what)
+        file.syntax_errors[broken.lineno] = note.text
+        if needs_newer_python(file.source.quote(broken.lineno)):
             text = f"{note.text} A newer Python than the grading machine's may allow it."
             self.notes.doubt(replace(note, text=text))
-        place.names[UNREADABLE] = lambda line: _unreadable(place.syntax_errors[line])()
+        file.names[UNREADABLE] = lambda line: _unreadable(file.syntax_errors[line])()
         # In a notebook a broken cell leaves the earlier definition in force, unless that is a stub.
-        earlier = place.names.get(broken.name or "")
+        earlier = file.names.get(broken.name or "")
         if broken.name and (not isinstance(earlier, FunctionType) or is_stub(earlier)):
-            place.names[broken.name] = _unreadable(note.text)
+            file.names[broken.name] = _unreadable(note.text)
 
     def keep_definitions(
-        self, node: ast.stmt, key: str, place: Place, only_imports: bool = False
+        self, node: ast.stmt, key: str, file: RunningFile, only_imports: bool = False
     ) -> None:
         """Run the imports, definitions and constants in a block, where their names are unset."""
-        names, was_salvaging, self.is_salvaging = place.names, self.is_salvaging, True
+        names, was_salvaging, self.is_salvaging = file.names, self.is_salvaging, True
         for index, inner in enumerate(definitions_in(node, names.get("__name__") == "__main__")):
             # `import *` could replace what the student's own `except` has just defined.
             if only_imports and (not isinstance(inner, IMPORTS) or "*" in assigned(inner)):
@@ -117,81 +119,82 @@ class Runner:
             if any(name not in names or is_stub(names[name]) for name in assigned(inner)):
                 # An import that the student guarded is no news, unless a function needs it.
                 notes = len(self.notes.said)
-                self.run(inner, f"{key}.{index}", place)
+                self.run(inner, f"{key}.{index}", file)
                 if isinstance(inner, IMPORTS):
                     del self.notes.said[notes:]
         self.is_salvaging = was_salvaging
 
-    def _try(self, node: ast.stmt, key: str, place: Place) -> None:
+    def _try(self, node: ast.stmt, key: str, file: RunningFile) -> None:
         doubts = self.notes.doubts_raised
         try:
-            code = _compile(node, place)
+            code = _compile(node, file)
         except UNPARSABLE as error:
-            line, message = (
-                getattr(error, "lineno", None),
-                getattr(error, "msg", "Python cannot read this code"),
-            )
-            self.stand_in(Broken(line or node.lineno, message, getattr(node, "name", None)), place)
+            line = getattr(error, "lineno", None) or node.lineno
+            message = getattr(error, "msg", "Python cannot read this code")
+            self.record_syntax_error(BrokenBlock(line, message, getattr(node, "name", None)), file)
             return
         try:
-            value = self._execute(code, place)
+            value = self._execute(code, file)
         except BaseException as error:
-            self._failed(node, key, place, error)
+            self._failed(node, key, file, error)
             return
         if value is not None:
-            _keep_output(value, place.source.outputs[node], place.names)
+            _keep_output(value, file.source.outputs[node], file.names)
         elif isinstance(node, ast.ImportFrom) and node.module == "__future__":
-            place.flags |= getattr(__future__, node.names[0].name).compiler_flag
+            file.flags |= getattr(__future__, node.names[0].name).compiler_flag
         elif isinstance(node, ast.Try) and self.notes.doubts_raised > doubts:
             # A package that only we lack may have cut short a list of imports.
-            self.keep_definitions(node, key, place, only_imports=True)
-        elif "matplotlib.pyplot" in sys.modules and not place.source.is_notebook and shows(node):
-            self.notes.say(place.source, node.lineno, "would open a window; none was opened.")
+            self.keep_definitions(node, key, file, only_imports=True)
+        elif (
+            "matplotlib.pyplot" in sys.modules and not file.source.is_notebook and calls_show(node)
+        ):
+            self.notes.say(file.source, node.lineno, "would open a window; none was opened.")
 
-    def _execute(self, code: CodeType, place: Place) -> Any:
+    def _execute(self, code: CodeType, file: RunningFile) -> Any:
         awaits = code.co_flags & CO_COROUTINE
-        names = {*code.co_names} if place.source.is_notebook else set()
+        names = {*code.co_names} if file.source.is_notebook else set()
         if not awaits and not names & _MAY_ASK_FOR_A_LOOP:
-            return eval(code, place.names)
+            return eval(code, file.names)
         import asyncio
 
         self._loop = self._loop or asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
         if not awaits and not names & _NEEDS_A_LOOP:
-            return eval(code, place.names)
+            return eval(code, file.names)
 
         async def in_loop() -> Any:
-            value = eval(code, place.names)
+            value = eval(code, file.names)
             return await value if awaits else value
 
         return self._loop.run_until_complete(in_loop())
 
-    def _failed(self, node: ast.stmt, key: str, place: Place, error: BaseException) -> None:
-        kept = self._salvage(node, key, place)
-        line = (_line_of(error, place.path) if isinstance(node, _BLOCKS) else None) or node.lineno
-        what = (
-            f"{what_happened(error)}, so {'that part was left out' if kept else 'it was skipped'}."
-        )
+    def _failed(self, node: ast.stmt, key: str, file: RunningFile, error: BaseException) -> None:
+        kept = self._salvage(node, key, file)
+        line = node.lineno
+        if isinstance(node, _BLOCKS):
+            line = _line_of(error, file.path) or line
+        outcome = "that part was left out" if kept else "it was skipped"
+        what = f"{what_happened(error)}, so {outcome}."
         # A bare name is only shown, and may be one of IPython's commands, such as `ls`.
-        is_shown = node in place.source.outputs and isinstance(getattr(node, "value", 0), ast.Name)
-        if is_shown or place.source.is_supplied(line):
-            note = cite(place.source, line, what)
+        is_shown = node in file.source.outputs and isinstance(getattr(node, "value", 0), ast.Name)
+        if is_shown or file.source.is_supplied(line):
+            note = cite(file.source, line, what)
         else:
-            note = self.notes.say(place.source, line, what)
+            note = self.notes.say(file.source, line, what)
         self.record_skip(node, note, error.name if isinstance(error, ModuleNotFoundError) else None)
         if isinstance(error, PermissionError | ModuleNotFoundError):
             self.notes.doubt(note)
 
-    def _salvage(self, node: ast.stmt, key: str, place: Place) -> bool:
+    def _salvage(self, node: ast.stmt, key: str, file: RunningFile) -> bool:
         """Keep the definitions that a failed statement holds. True if it is one, and was kept."""
         if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-            self.keep_definitions(node, key, place)
+            self.keep_definitions(node, key, file)
             return False
 
         def works(part: ast.expr) -> bool:
             # What hung the first time must not be tried again.
             is_safe = key not in self._skip or isinstance(part, ast.Name)
-            return is_safe and _evaluates(part, place)
+            return is_safe and _evaluates(part, file)
 
         node = copy.deepcopy(node)  # what may have been lost is worked out from the original
         prune(node, works)
@@ -200,19 +203,19 @@ class Runner:
             self.announce(key, False)
             with suppress(BaseException):
                 # An annotation may be what failed, and this time none is worked out.
-                exec(_compile(node, place, __future__.annotations.compiler_flag), place.names)
+                exec(_compile(node, file, __future__.annotations.compiler_flag), file.names)
                 return True
         return False
 
 
-def _compile(node: ast.stmt, place: Place, flags: int = 0) -> CodeType:
-    flags |= place.flags
-    is_output = isinstance(node, ast.Expr) and node in place.source.outputs
+def _compile(node: ast.stmt, file: RunningFile, flags: int = 0) -> CodeType:
+    flags |= file.flags
+    is_output = isinstance(node, ast.Expr) and node in file.source.outputs
     tree = ast.Expression(vars(node)["value"]) if is_output else ast.Module([node], [])
     # Python compiles a whole file first, before any line of it can turn warnings into errors.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        code: CodeType = compile(tree, place.path, "eval" if is_output else "exec", flags, True)
+        code: CodeType = compile(tree, file.path, "eval" if is_output else "exec", flags, True)
     return code
 
 
@@ -242,15 +245,12 @@ def _line_of(error: BaseException, path: str) -> int | None:
     return lines[-1] if lines else None
 
 
-def _evaluates(node: ast.expr, place: Place) -> bool:
+def _evaluates(node: ast.expr, file: RunningFile) -> bool:
     try:
-        eval(compile(ast.Expression(node), place.path, "eval"), place.names)
+        eval(compile(ast.Expression(node), file.path, "eval"), file.names)
     except BaseException:
         return False
     return True
-
-
-_TOOLS = ("otter.", "grader.checking.")
 
 
 class _Absent:
@@ -273,7 +273,7 @@ class _Absent:
         return isinstance(error, Exception)
 
 
-def replace_tool(node: ast.stmt, names: dict[str, Any]) -> bool:
+def _replace_notebook_tool(node: ast.stmt, names: dict[str, Any]) -> bool:
     """Whether this sets up the notebook's tools. The name that it imports gets a stand-in."""
     match node:
         case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module), _, 0):
@@ -283,12 +283,12 @@ def replace_tool(node: ast.stmt, names: dict[str, Any]) -> bool:
             return "otter" in ast.unparse(node)
         case _:
             return False
-    if is_tool := f"{module}.".startswith(_TOOLS):
+    if is_tool := f"{module}.".startswith(_NOTEBOOK_TOOLS):
         names.update(dict.fromkeys(assigned(node), _Absent()))
     return is_tool
 
 
-def keep_plots_off_screen() -> None:
+def _keep_plots_off_screen() -> None:
     """`matplotlib.use("TkAgg")` is right on a laptop, and would fail every later plot here."""
     if matplotlib := sys.modules.get("matplotlib"):
         vars(matplotlib)["use"] = _stay_off_screen

@@ -24,7 +24,7 @@ _ONLY_SHOWS = re.compile(
 _NOT_RUN = "is a shell command, and none is run while grading."
 
 
-class _Once(execution.Timer):
+class _RunOnceTimer(execution.Timer):
     """`%timeit` would run its statement for seconds, to print a time that nobody reads."""
 
     def timeit(self, number: int = 1) -> float:
@@ -56,7 +56,7 @@ class ZMQInteractiveShell(InteractiveShell):
         vars(module).update(own)
         vars(shell)["_folder"] = folder  # it is removed when the shell goes
         shell.last_execution_result = ExecutionResult(None)  # type: ignore[no-untyped-call]
-        vars(execution)["Timer"] = _Once
+        vars(execution)["Timer"] = _RunOnceTimer
         return shell
 
     def pass_for_a_kernel(self) -> None:

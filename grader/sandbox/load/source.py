@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from grader.sandbox.load.recovery import UNPARSABLE, Broken, Mended, parse, recover
+from grader.sandbox.load.recovery import UNPARSABLE, Item, MendedLine, parse, recover
 from grader.sandbox.load.statements import magic_in
 
-Item = ast.stmt | Broken | Mended
 # From the text of a cell to plain Python.
 Translate = Callable[[str], str]
 
@@ -49,8 +48,12 @@ class Source:
         self.is_notebook = bool(cells or as_cell or needs_ipython)
         self._cells = [(start, number) for start, number in cells]
         ends = [start - 2 for start, _ in self._cells[1:]] + [len(self.lines) - 1]
-        self._blocks = [(n, s - 1, end) for (s, n), end in zip(self._cells, ends, strict=False)]
-        self._blocks = self._blocks or [(0, 0, len(self.lines))]
+        self._blocks = [
+            (number, start - 1, end)
+            for (start, number), end in zip(self._cells, ends, strict=False)
+        ]
+        if not cells:
+            self._blocks = [(0, 0, len(self.lines))]
         own = len(self.lines)
         for number, cell in supplied:
             start = self._append(cell)
@@ -121,7 +124,7 @@ class Source:
         except ImportError:
             python, what = [_without_magic(line) for line in lines], _NO_IPYTHON
         kept = {line.strip() for line in python}
-        notes = [Mended(start + n + 1, what) for n in magics if lines[n].strip() not in kept]
+        notes = [MendedLine(start + n + 1, what) for n in magics if lines[n].strip() not in kept]
         return [*notes, *recover(python, start, is_cell=self.is_notebook)]
 
 

@@ -64,7 +64,7 @@ def is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
 
 
-def is_text(node: ast.stmt) -> bool:
+def is_bare_constant(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
@@ -89,7 +89,7 @@ def one_import_each(statements: Iterable[_T]) -> Iterator[_T | ast.stmt]:
             yield node
 
 
-def is_harmless(node: ast.stmt) -> bool:
+def ends_at_once(node: ast.stmt) -> bool:
     """Whether the statement is sure to end at once."""
     parts: Sequence[ast.expr | None]
     if isinstance(node, ast.FunctionDef):
@@ -117,7 +117,7 @@ def assigned(node: ast.stmt) -> Iterator[str]:
             yield part.id
 
 
-def shows(node: ast.stmt) -> bool:
+def calls_show(node: ast.stmt) -> bool:
     call = node.value if isinstance(node, ast.Expr) else None
     return isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] == "show"
 
@@ -154,7 +154,7 @@ def definitions_in(node: ast.stmt, is_main: bool = False) -> Iterator[ast.stmt]:
     if isinstance(node, ast.Try | ast.With | ast.If):
         for inner in one_import_each(node.body):
             if isinstance(inner, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef) or (
-                isinstance(inner, ast.Assign) and is_harmless(inner)
+                isinstance(inner, ast.Assign) and ends_at_once(inner)
             ):
                 yield inner
             elif not isinstance(inner, ast.If):
