@@ -1,4 +1,4 @@
-"""A student's file, as it is chosen and as it is recovered. It is parsed and never run."""
+"""Fuzzes the choice of a student's file and the recovery from its syntax errors. None is run."""
 
 import json
 import warnings

@@ -1,4 +1,5 @@
 """Chooses how student code is confined on this machine, and what it may read.
 
-Each sandbox applies that choice to itself, in `sandbox/confine/`.
+Start at `routes.py`. Where there is no Landlock, `jail.py` builds a root folder for the sandboxes.
+Each sandbox applies the choice to itself, in `sandbox/confine/`.
 """

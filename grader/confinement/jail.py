@@ -1,7 +1,8 @@
-"""A root folder that holds only Python and its packages, for machines without Landlock.
+"""Builds a root folder that holds only Python and its packages, for machines without Landlock.
 
-Files are hard links, so it is quick to make and takes no room. Folders are made anew, so Python
-may live where only root can enter. The permissions of the originals are never changed.
+Files are hard links, so it is quick to make and takes no room. Folders are made anew and open to
+all, so it works even if Python is installed where only root can enter. The permissions of the
+originals are never changed.
 """
 
 import os
@@ -18,6 +19,8 @@ from grader.confinement.routes import python_folders
 _LIBRARIES = """libc libm libmvec libdl librt libutil libpthread libresolv libnsl libgcc_s libstdc++
     libatomic libgomp libgfortran libquadmath libz libbz2 liblzma libzstd libssl libcrypto libcrypt
     libffi libexpat libsqlite3 libuuid libmpdec libreadline libtinfo libncursesw"""
+# The folders of the standard library that are left out. Packages that are in use are mirrored
+# separately.
 _UNUSED = {"test", "idlelib", "site-packages", "ensurepip"}
 
 
@@ -32,7 +35,7 @@ def build_jail(jail: Path) -> None:
             os.makedirs(f"{jail}{os.path.dirname(path)}", exist_ok=True)
             _link(path, f"{jail}{path}")
         (jail / "dev").mkdir(exist_ok=True)
-        # Few programs need them, and not every container may make devices.
+        # Not every container may make devices, and few programs need these two.
         with suppress(OSError):
             for name, minor in (("null", 3), ("urandom", 9)):
                 os.mknod(jail / "dev" / name, stat.S_IFCHR, os.makedev(1, minor))
@@ -70,9 +73,11 @@ def _mirror(folder: str, jail: str, skip: set[str]) -> None:
 
 
 def _link(source: str, target: str) -> None:
+    """Hard-link a file into the jail, or copy it where a link is unsafe or impossible."""
     if os.path.islink(source):
         source = os.path.realpath(source)
-    # A link shares its permissions: it must be readable by others, and not writable by them.
+    # A link has the original's permissions, so other users must be able to read that, and unable to
+    # write it.
     if os.stat(source).st_mode & (stat.S_IROTH | stat.S_IWOTH) == stat.S_IROTH:
         try:
             os.link(source, target)

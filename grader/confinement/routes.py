@@ -15,6 +15,7 @@ from grader.course.config import Limits
 from grader.errors import InputError
 
 ENGINE = Path(__file__).resolve().parents[1]
+# What Python and compiled packages need to read, outside their own folders.
 _SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /etc/ld.so.cache /etc/localtime
     /dev/urandom /sys/devices/system/cpu"""
 # What it takes to hand a folder to another user, become that user, and clear up after it.
@@ -24,12 +25,15 @@ _FIRST_USER, _USERS = 20_000, 40_000
 
 
 class Route(str, Enum):
+    """How sandboxes are kept from the machine's files. docs/security.md describes each."""
+
     LANDLOCK = "landlock"
     USER = "user"
     NONE = "none"
 
 
 def route_hiding(secrets: Iterable[Path], unconfined: bool = False) -> Route:
+    """The route for students' code. Raises InputError if none would keep `secrets` from it."""
     route = _choose_route(unconfined)
     if route is not Route.NONE:
         _refuse_if_exposed(secrets)
@@ -37,7 +41,7 @@ def route_hiding(secrets: Iterable[Path], unconfined: bool = False) -> Route:
 
 
 def route_for_own_code() -> Route:
-    """The course's own code is tried confined where that can be done, as students' will be."""
+    """The route for the course's own code: as for students', or none if the machine has none."""
     try:
         return _choose_route(unconfined=False)
     except InputError:
@@ -68,7 +72,7 @@ def confinement_settings(
         "route": route.value,
         "readable": _readable_paths(),
         "jail": str(jail),
-        # A user that owns nothing, and that no sandbox beside this one has.
+        # A user that owns nothing, and that differs from those of the jobs running beside this one.
         "user": _FIRST_USER + (os.getpid() * 64 + slot) % _USERS,
         "memory_bytes": limits.memory_mb << 20,
         "scratch_bytes": limits.scratch_mb << 20,
@@ -92,6 +96,7 @@ def package_folders() -> list[str]:
 
 
 def python_folders() -> list[str]:
+    """The folders that a sandbox's Python needs. The first holds the standard library."""
     # conda keeps the libraries of compiled modules beside the standard library.
     base = sysconfig.get_path("stdlib")
     own = os.path.dirname(base) if os.path.isdir(f"{sys.base_prefix}/conda-meta") else base
@@ -108,7 +113,7 @@ def _readable_paths() -> list[str]:
 
 
 def _refuse_if_exposed(secrets: Iterable[Path]) -> None:
-    """A route shows Python's own folders whole, so it cannot hide what is kept inside them."""
+    """A sandbox may read all of Python's own folders, so no secret may lie inside one."""
     readable = _readable_paths()
     # Each sandbox's copy of its submission is in the temporary folder.
     for secret in (*secrets, Path(tempfile.gettempdir())):

@@ -26,14 +26,17 @@ from grader.sandbox.load.loader import Haste, Loader
 from grader.sandbox.load.source import Source
 from grader.sandbox.protocol import Doubt, Load, Note, Ready, Running, from_judge, to_frame
 
+# A pipe holds 64 kB, and a write to a full one waits until the judge reads.
 _HALF_A_PIPE = 1 << 15
-# How deep calls may go in Python, and in Jupyter once its completer has loaded; and how many
-# of ours lie below the student's.
+# The recursion limits of plain Python and of Jupyter (whose completer raises it), and what is added
+# to either to make up for the grader's own frames under the student's code.
 _PYTHON_DEPTH, _JUPYTER_DEPTH, _OUR_DEPTH = 1000, 3000, 40
+# What is written to an eventfd to wake the process that waits on it.
 _WAKE_UP = (1).to_bytes(8, sys.byteorder)
 
 
 def serve(channel: "Channel", watch: Watch | None = None, is_confined: bool = False) -> None:
+    """Load the file that the judge names, then answer requests. The process ends in here."""
     send, receive, ask = channel.send, channel.receive, channel.ask
     load = from_judge(receive())
     assert isinstance(load, Load)
@@ -75,7 +78,7 @@ def serve(channel: "Channel", watch: Watch | None = None, is_confined: bool = Fa
 
 
 def main() -> None:
-    """Serve over standard input and output; what the student prints goes to standard error."""
+    """Serve without a fork server, over standard input and output. Prints go to standard error."""
     incoming, outgoing = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -135,6 +138,7 @@ class Channel:
 
 
 def _prepare_process(folder: str, path: str, source: Source) -> None:
+    """Give the student's code its folder, environment, recursion limit and random seeds."""
     os.chdir(os.path.dirname(path))
     os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder, MPLBACKEND="Agg")
     os.environ.setdefault("USER", "student")  # `getpass` cannot read the list of users
@@ -147,7 +151,10 @@ def _prepare_process(folder: str, path: str, source: Source) -> None:
 
 
 def _working_folder(folder: str, home: str, data: Sequence[str]) -> str:
-    """Where the file's top level moved to, if that is a folder of its own. The data follows it."""
+    """The folder in which each call starts: `home`, unless the file's top level changed folder.
+
+    If it moved to another folder inside the sandbox, the course's data is copied there.
+    """
     with suppress(OSError):
         if (moved := os.getcwd()) != home and is_inside(moved, folder):
             for name in data:

@@ -16,9 +16,10 @@ class AskedForInput(EOFError):
 
 
 class Console:
-    """Takes over the process's streams. `allowance` is the bytes that one call may print."""
+    """Takes over the process's streams, and the built-ins such as `input` that use a terminal."""
 
     def __init__(self, allowance: int) -> None:
+        # The allowance is how many bytes one call may print. The rest is dropped.
         self._allowance, self._sink = allowance, _Sink()
         self._streams = {name: self._new_stream() for name in ("stdout", "stderr")}
         vars(sys).update({f"__{name}__": stream for name, stream in self._streams.items()})
@@ -27,12 +28,12 @@ class Console:
         vars(builtins).update(input=_input, exit=_exit, quit=_exit, display=_display)
 
     def keep_streams(self) -> None:
-        """What the file's top level made of the streams holds for every call, as in Python."""
+        """Keep the streams as the file's top level left them, for every call, as Python would."""
         self.flush()
         self._streams = {name: getattr(sys, name, None) for name in self._streams}
 
     def reset(self) -> None:
-        """What one function did to the streams must not reach the next."""
+        """Undo what the last call did to the streams, and renew the allowance."""
         self._sink.allowance = self._allowance
         for name, stream in self._streams.items():
             if not _is_open(stream):
@@ -40,7 +41,7 @@ class Console:
             setattr(sys, name, stream)
 
     def flush(self) -> None:
-        """A stream of the student's own may still hold what they printed."""
+        """Flush both streams. One that the student put in place may be holding back output."""
         for name in self._streams:
             with suppress(Exception):
                 getattr(sys, name).flush()
@@ -52,7 +53,7 @@ class Console:
 
 
 class _Sink(io.BufferedIOBase):
-    """The bytes behind both output streams. It outlives every wrapper that is put around it."""
+    """Takes the bytes of both output streams. Closing it does nothing, so no wrapper can end it."""
 
     name, mode = "<stdout>", "wb"
     allowance = 0
@@ -91,7 +92,7 @@ def _is_open(stream: Any) -> bool:
 
 
 def _input(prompt: object = "") -> str:
-    """Code that puts its own text in `sys.stdin` is answered from that."""
+    """Replaces `input`. It reads only from a `sys.stdin` that the student's code put in place."""
     if sys.stdin is not sys.__stdin__:
         with suppress(EOFError):
             return _real_input(prompt)

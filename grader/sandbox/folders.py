@@ -16,7 +16,7 @@ def remove(folder: str) -> None:
     except FileNotFoundError:
         pass
     except (OSError, RecursionError):
-        # Folders without permissions, or nested deeper than Python's stack.
+        # `rmtree` fails on folders without permissions, or nested deeper than Python's stack.
         if os.name == "posix":
             import subprocess
 

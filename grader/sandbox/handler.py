@@ -38,10 +38,12 @@ from grader.sandbox.protocol import (
 )
 from grader.sandbox.substitutes import offered
 
+# How many of the student's lines an error's traceback keeps.
 _MAX_FRAMES = 6
 # The types of argument that a call can change. A tuple counts, since it may hold a list.
 _MUTABLE = {list, tuple, dict, set, np.ndarray}
-# The cause that each of these exceptions, or a subclass, stands for. Any other is `Cause.RAISED`.
+# The cause that each of these exceptions, or a subclass, stands for. It overrides any other that
+# `CallHandler._explain` finds.
 _CAUSES: dict[type[BaseException], Cause] = {
     NotImplementedError: Cause.NOT_WRITTEN,
     Unreadable: Cause.SYNTAX_ERROR,
@@ -69,10 +71,15 @@ class CallHandler:
         self, names: dict[str, Any], loader: Loader, watch: Watch, ask: Callable[[bytes], bytes]
     ) -> None:
         self.names, self.loader, self.watch, self.ask = names, loader, watch, ask
+        # For a caller in this process, such as pytest, which can show the exception itself.
         self.last_error: BaseException | None = None
+        # Results that are not plain data stay here by key, and the judge gets only the key. `_keys`
+        # leads from an object's id back to its key.
         self._objects: dict[str, Any] = {}
         self._keys: dict[int, str] = {}
+        # The folders that hold the files which a test passed, until the request is answered.
         self._given_files: list[str] = []
+        # A kept object's key is made of these two, so it does not depend on other requests.
         self._request_id, self._objects_kept = "", 0
         self._substitutes: dict[str, Any] = {}
         self._graded: Collection[str] = ()
@@ -121,7 +128,7 @@ class CallHandler:
         return frame
 
     def _answer_nested(self, request: Request) -> bytes:
-        """The student handed a function of theirs to one of the judge's, which now calls it."""
+        """Answer a request that a judge's function makes while the student's code is calling it."""
         try:
             return to_frame(Reply(request.id, self._perform(request, Reply())), self._convert)
         except Exception as error:
@@ -142,6 +149,7 @@ class CallHandler:
         return frame
 
     def _perform(self, request: Request, reply: Reply) -> Any:
+        """Read the requested name, and call it if there are arguments. May set `reply.lines`."""
         if request.of is None:
             target = self._look_up(request.name)
         else:
@@ -165,8 +173,11 @@ class CallHandler:
         raise _NotFound(name)
 
     def _count_lines(self, function: Any, args: Any, kwargs: Any, reply: Reply) -> Any:
-        """Library lines count too, so a loop handed to `np.apply_along_axis` is still a loop."""
-        # Once beforehand, so that imports and caches on first use are not counted.
+        """Make the call, and put in `reply` the number of lines of Python that it ran.
+
+        Library lines count too, so a loop handed to `np.apply_along_axis` is still a loop.
+        """
+        # Call it once beforehand, so that imports and caches on first use are not counted.
         invoke(function, copy.deepcopy(args), copy.deepcopy(kwargs))
         lines = 0
 
@@ -176,18 +187,20 @@ class CallHandler:
                 lines += 1
             return trace
 
-        # The first call was watched. A guard's own lines must not be counted in this one.
+        # Forbidden calls were noticed in the first call. In this one the guards are off, so that
+        # their own lines are not counted.
         with self.watch.lifted():
             before = _gettrace()
             _settrace(trace)
             try:
                 return invoke(function, args, kwargs)
             finally:
+                # Code that turned the tracing off must not pass for code that ran few lines.
                 reply.lines = lines if _gettrace() is trace else sys.maxsize
                 _settrace(before)
 
     def _fingerprint(self, value: Any) -> Any:
-        """Something that differs once the value has been changed. None if it cannot be."""
+        """Something that differs once the value is changed. None where changes are not checked."""
         if type(value) is np.ndarray and not value.dtype.hasobject:
             return value.shape, value.tobytes()
         if type(value) in _MUTABLE:
@@ -211,6 +224,8 @@ class CallHandler:
         return self._call_back_to(ref)
 
     def _call_back_to(self, ref: wire.Ref) -> Callable[..., Any]:
+        """A function that has the judge call one of its own, and returns the result."""
+
         def call_back(*args: Any, **kwargs: Any) -> Any:
             frame = to_frame(CallBack(ref.key, args, kwargs), self._convert)
             while isinstance(answer := from_judge(self.ask(frame), self._resolve), Request):
@@ -224,7 +239,7 @@ class CallHandler:
         return call_back
 
     def _convert(self, value: Any) -> Any:
-        """The plain data in a result. Any other object stays here, and is referred to."""
+        """The plain data in a result. Any other object is kept here, and a reference is sent."""
         with self.watch:
             plain = invoke(as_plain_data, (value,), {})
         if plain is not NotImplemented:
@@ -240,6 +255,7 @@ class CallHandler:
         return f"{source.where(line)}: {source.quote(line)}" if source else ""
 
     def _explain(self, error: BaseException) -> Error:
+        """An exception as a cause, some words, and the student's lines that led to it."""
         self.last_error = error
         self.loader.notes.doubt_error(error)
         kind, text = Cause.RAISED, describe(error)
@@ -261,6 +277,7 @@ class CallHandler:
         return Error(kind, text, types, list(cited)[-_MAX_FRAMES:])
 
     def _misspelling(self, name: str) -> str:
+        """A question that suggests the student's function with the nearest name, if one is near."""
         others = {
             key.lower(): key
             for key, value in self.names.items()

@@ -1,4 +1,8 @@
-"""Replacing a function wherever the student's code has kept it, for one that cannot be changed."""
+"""Searches the student's objects for the functions that they hold.
+
+Code can keep a function under another name, in a table, or as a default argument. `replace_held`
+changes what is kept in such places. `mentions` only looks, to learn which functions one may call.
+"""
 
 import builtins
 import gc
@@ -14,12 +18,15 @@ from typing import Any
 
 import numpy as np
 
-# A table of functions is small and shallow; a list of data may be neither.
+# The bounds of `replace_held`. A table of functions is small and shallow, so they cut short only
+# the search of data.
 _MAX_DEPTH, _MAX_ITEMS = 4, 50
+# The types that are neither replaced nor looked inside.
 _DATA = {int, float, str, bool, type(None), np.ndarray, np.float64, ModuleType}
-# Libraries' objects that only keep what they were given.
+# The library types that are looked inside, since they only keep what they were given.
 _HOLDERS = (np.vectorize, SimpleNamespace)
-# A figure or a logger leads on to much of its library. The nearest objects are seen first.
+# The bound of `mentions`. One figure or logger refers to much of its library, so the search takes
+# the nearest objects first and then stops.
 _MAX_OBJECTS = 20_000
 # With one of these, code can fetch a function by a name that it works out as it runs.
 _LOOK_UPS = {"globals", "eval", "exec", "modules", "__import__", "import_module"}
@@ -48,6 +55,8 @@ def replace_held(
 
 
 class _Replacer:
+    """One walk of `replace_held`. It records in `undo` how to reverse each change."""
+
     def __init__(self, change: Callable[[Any], Any], modules: Collection[str]) -> None:
         self._change, self._modules = change, modules
         self.undo = ExitStack()
@@ -64,6 +73,7 @@ class _Replacer:
                 self.undo.callback(put, key, value)
 
     def _changed(self, value: Any, depth: int) -> Any:
+        """What belongs in this value's place. A mutable holder is changed inside, and returned."""
         kind = type(value)
         if kind in _DATA:
             return value
@@ -117,7 +127,7 @@ def mentions(name: str, names: dict[str, Any], modules: Collection[str]) -> set[
 
 
 def _reachable(roots: Iterable[Any], modules: Collection[str]) -> dict[int, Any]:
-    """The roots and all that they hold, by id. A library's own modules and classes end a path."""
+    """The roots and all that they hold, by id. It does not go into modules or library classes."""
     found = {id(root): root for root in roots}
     waiting = deque(found.values())
     while waiting and len(found) < _MAX_OBJECTS:
@@ -131,6 +141,7 @@ def _reachable(roots: Iterable[Any], modules: Collection[str]) -> dict[int, Any]
 
 
 def _parts(item: Any, modules: Collection[str]) -> Iterable[Any]:
+    """The objects that this one holds or, if it is the student's function, names in its code."""
     # `isinstance` would ask the object for its `__class__`, and so might run the student's code.
     kind = type(item)
     if kind is FunctionType:
@@ -145,7 +156,11 @@ def _parts(item: Any, modules: Collection[str]) -> Iterable[Any]:
 
 
 def _named_by(function: FunctionType, modules: Collection[str]) -> Iterator[Any]:
-    """In `helpers.loss`, both are words of the function, so each of its modules is searched."""
+    """The values that the names in a function's code may stand for.
+
+    The code of `helpers.loss` lists `helpers` and `loss` as two unrelated names, so each name is
+    looked up in all of the student's modules.
+    """
     words = _words_of(function, modules)
     spaces = [function.__globals__]
     for name in sorted(modules):

@@ -10,6 +10,7 @@ import numpy as np
 from grader.sandbox import wire
 
 _MAX_ITEMS = 200_000
+# How to make the plain type from an instance of each family. The first match is used.
 _PLAIN_TYPES: dict[type, Callable[[Any], Any]] = {
     numbers.Integral: int,
     complex: complex,

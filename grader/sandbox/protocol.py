@@ -10,9 +10,10 @@
     CallBackResult -------------->
          <------------------------ Reply
 
-A sandbox may send a Doubt at any time. Each message travels as a dict of its fields (`wire.py`),
-and the name of its first field tells which message it is. Handouts store requests and replies, so
-the fields of those two must keep their names.
+A sandbox may send a Doubt at any time. A CallBack may be met by nested Requests before its result.
+Each message travels as a dict of its fields (`wire.py`), and the name of its first field tells
+which message it is. Handouts store requests and replies, so the fields of those two must keep
+their names.
 """
 
 from collections.abc import Callable, Mapping
@@ -41,14 +42,16 @@ class Load:
     constants: list[str]
     # Why each top-level statement, by its key, stopped an earlier sandbox and is now skipped.
     skip: dict[str, str]
-    # A `load.loader.Haste`: how much to leave out because the time for loading was used up.
+    # A `load.loader.Haste`: how much to leave out, because earlier sandboxes used up the time for
+    # loading.
     haste: int
+    # How much the loading may print, and then each call.
     output_bytes: int
 
 
 @dataclass
 class StartQuestion:
-    """What holds for the requests that follow."""
+    """Sets the rules and the substitutes for the requests that follow. It gets no reply."""
 
     # The dotted names that the student's code may not call.
     rules: tuple[str, ...]
@@ -63,7 +66,8 @@ class Request:
 
     id: str
     name: str
-    # The key of an object that an earlier reply left in the sandbox. `name` is then its attribute.
+    # The key of an object that an earlier reply left in the sandbox. `name` is then its attribute,
+    # or empty for the object itself.
     of: str | None = None
     # None if the name is only read.
     args: tuple[Any, ...] | None = None
@@ -118,15 +122,17 @@ class Ready:
 
 @dataclass
 class Running:
-    """The key of the top-level statement that is about to run, to be skipped if it never ends."""
+    """Announces a top-level statement, so that the next sandbox can skip it if it never ends."""
 
+    # The statement's key, such as "hw.py:3".
     at: str
+    # An import is given more time.
     is_import: bool = False
 
 
 @dataclass
 class Loaded:
-    """What loading found."""
+    """Says that the file is loaded, and what the judge needs to know about it."""
 
     notes: list[Note]
     # The graded names that are not functions.
@@ -144,8 +150,9 @@ class Doubt:
 
 @dataclass
 class CallBack:
-    """The student's code calls a function that the judge passed. `back` is that function's key."""
+    """Asks the judge to call a function that it passed to the student's code."""
 
+    # That function's key.
     back: str
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
@@ -182,7 +189,7 @@ _TO_SANDBOX, _FROM_SANDBOX = _by_first_field(ToSandbox), _by_first_field(FromSan
 def to_frame(
     message: ToSandbox | FromSandbox, convert: Callable[[Any], Any] = wire.refuse
 ) -> bytes:
-    """`convert` is as for `wire.encode`: it is given each value that is not plain data."""
+    """Encode a message. `convert` is given each value in it that is not plain data."""
 
     def convert_part(part: Any) -> Any:
         if type(part) is Cause:
@@ -193,7 +200,7 @@ def to_frame(
 
 
 def _as_dict(message: object) -> dict[str, Any]:
-    """Without the fields that are at their defaults."""
+    """The message's fields, less those that have a plain default and are still at it."""
     defaults = vars(type(message))
     return {
         name: value

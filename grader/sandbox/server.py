@@ -1,9 +1,10 @@
 """The fork server: NumPy is loaded once here, and each sandbox is a fork of this process.
 
 It is started by exec with an empty environment, and never reads a test, a solution or a submission.
-For each sandbox a judge sends it the packages to preload, a folder, and five descriptors: the
-sandbox's four, and a socket called the lease. Over the lease the server sends the sandbox's process
-id. When the judge closes the lease, or dies, the sandbox is killed and its exit status is sent.
+For each sandbox a judge sends it the packages to preload, a folder, and five descriptors: three for
+the sandbox's `child.Channel`, one for what it prints, and a socket called the lease. Over the lease
+the server sends the sandbox's process id. When the judge closes the lease, or dies, the sandbox is
+killed and its exit status is sent.
 """
 
 import json
@@ -24,7 +25,7 @@ from grader.sandbox.warm_up import preload, warm_up
 
 
 def main() -> None:
-    """Its one argument is JSON, which `processes/fork_server.py` writes."""
+    """Run the server. Its one argument is JSON, which `processes/fork_server.py` writes."""
     settings = json.loads(sys.argv[1])
     try:
         confinement = Confinement(**settings["confinement"])
@@ -38,14 +39,17 @@ def main() -> None:
 
 
 class _Server:
-    """Forks a sandbox for each message from a judge. `folders` holds the sandboxes' folders."""
+    """Forks a sandbox for each message from a judge, one at a time."""
 
     def __init__(self, confinement: Confinement, watch: Watch, folders: str, control: int) -> None:
         self._confinement, self._watch, self._folders = confinement, watch, folders
+        # How far up a new sandbox closes descriptors. The control socket is inherited, so its
+        # number can be high.
         self._last_descriptor = max(control, MAX_OPEN_FILES)
 
     def serve(self, control: socket.socket) -> None:
-        # Each package is loaded in a server of its own, so that no sandbox has one unasked.
+        # Each package is preloaded in a further server, which is passed the messages that ask for
+        # it. So no sandbox starts with a package that its code does not import.
         with_package: dict[str, socket.socket] = {}
         while True:
             message, descriptors, _, _ = socket.recv_fds(control, 8192, 5)

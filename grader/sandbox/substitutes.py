@@ -1,4 +1,8 @@
-"""Errors carried forward: the reference's functions, put in the place of the student's own."""
+"""Puts the reference's functions in place of the student's, for the length of one request.
+
+This is how errors are carried forward: a function is run again with right helpers, so that a
+mistake in a helper costs only the helper's own question.
+"""
 
 import copy
 import inspect
@@ -14,7 +18,10 @@ from grader.sandbox.holders import is_own_function, namespaces, replace_held
 
 Function = Callable[..., Any]
 
+# The flags of a generator's or a coroutine's code.
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+# The code that a swapped function is given. The lambda is never called: it only makes `forward`
+# have the given free variables.
 _FORWARDER = """
 def outer({cells}):
     def forward(*args, _substitute, **kwargs):
@@ -28,7 +35,10 @@ def outer({cells}):
 def offered(
     substitutes: dict[str, tuple[Function, bool]], main: dict[str, Any], modules: Collection[str]
 ) -> Iterator[None]:
-    """Put the judge's functions in place of the student's, however those are reached."""
+    """Meanwhile, calls to the student's functions go to the substitutes, however they are made.
+
+    `substitutes` is as in `protocol.StartQuestion`, and `main` holds the main file's names.
+    """
     own: dict[str, Any] = {name: main.get(name) for name in substitutes}
     originals = {name: _unswapped(theirs) for name, theirs in own.items()}
     imitator, swapped = _Imitator(), set()
@@ -36,7 +46,8 @@ def offered(
         for name, (right, imitate) in substitutes.items():
             theirs = own[name]
             substitute = imitator.in_form_of(originals[name], right) if imitate else right
-            # One function under two graded names needs another stand-in under the second.
+            # If two graded names are one function, it can be swapped only once. The second name is
+            # just bound to its own substitute, as is a name that is missing.
             if callable(theirs) and id(theirs) not in swapped:
                 swapped.add(id(theirs))
                 _swap(theirs, substitute, [main, *namespaces(modules)], modules, undo)
@@ -62,7 +73,8 @@ def _swap(
     old: Any, new: Any, spaces: list[dict[str, Any]], modules: Collection[str], undo: ExitStack
 ) -> None:
     """Until `undo` closes, calls to `old` go to `new`. `spaces` are the student's namespaces."""
-    # A library's function has other users, and Python deprecates changing a generator's kind.
+    # Changing the function's own code is surest. But a library's function has other callers, and
+    # Python deprecates giving a generator plain code. Those are replaced where they are held.
     if is_own_function(old, modules) and not old.__code__.co_flags & _SUSPENDS:
         _redirect(old, new, undo)
         return
@@ -87,7 +99,7 @@ class _Proxy:
 
 
 def _redirect(function: FunctionType, new: Any, undo: ExitStack) -> None:
-    """Change the function itself, so that there is no need to find those who hold it."""
+    """Change the function's own code to call `new`, so that every alias of it does so too."""
     for name, value in {
         "__code__": _forwarder(len(function.__closure__ or ())),
         "__defaults__": None,
@@ -99,7 +111,10 @@ def _redirect(function: FunctionType, new: Any, undo: ExitStack) -> None:
 
 @cache
 def _forwarder(cells: int) -> CodeType:
-    """A function accepts new code only if that has as many free variables as its old code."""
+    """Code that passes its arguments on, and has this many free variables.
+
+    A function accepts new code only if that has as many free variables as its old code.
+    """
     names: dict[str, Any] = {}
     exec(_FORWARDER.format(cells=", ".join(f"cell{index}" for index in range(cells))), names)
     code: CodeType = names["outer"](*range(cells)).__code__
@@ -107,7 +122,11 @@ def _forwarder(cells: int) -> CodeType:
 
 
 class _Imitator:
-    """Gives the right numbers as a list or a column, if the student's version gives them so."""
+    """Gives the reference's result in the form that the student's own helper gives its result.
+
+    Their other functions may rely on that form, such as a list or a column. It is learnt from a
+    sample: the result of their helper on a copy of the same arguments.
+    """
 
     def __init__(self) -> None:
         self._sampling = False
@@ -136,10 +155,12 @@ class _Imitator:
 
 
 def _shaped_like(sample: Any, value: Any) -> Any:
-    # A tuple's parts may be of different kinds, such as an index and a number.
+    """`value` with the shape and type of `sample`, where the two differ only in form."""
+    # A tuple is left alone: its parts may be of different kinds, such as an index and a number.
     if sample is None or isinstance(value, tuple):
         return value
-    # A matrix of another shape is the mistake itself, and not a style.
+    # A vector may become a row or a column. Any other difference in shape is the student's mistake,
+    # and is not imitated.
     as_column = np.ndim(value) == 1 and np.squeeze(sample).shape == np.squeeze(value).shape
     if np.ndim(value) == 0 or not (as_column or np.shape(sample) == np.shape(value)):
         return value

@@ -16,7 +16,8 @@ from grader.sandbox.load.loader import Loader
 from grader.sandbox.load.source import Source
 from grader.sandbox.protocol import Request, StartQuestion, to_frame
 
-# A walk through NumPy's common functions, which fills its caches. It answers no question.
+# Calls NumPy's common functions, to fill its caches. Every sandbox inherits this code, so it must
+# not be the answer to any question.
 _EXERCISE = """
 import numpy as np
 
@@ -29,7 +30,7 @@ def exercise(a, v):
 
 
 def warm_up(rules: Collection[str]) -> Watch:
-    """Returns a watch whose guards for NumPy are already built."""
+    """Answer some made-up requests. Returns a watch that has built its guards for NumPy."""
     watch, names = Watch(set()), {"__name__": "exercise"}
     loader = Loader(os.sep)
     list(Source("", _EXERCISE).statements())
@@ -41,7 +42,7 @@ def warm_up(rules: Collection[str]) -> Watch:
         for _ in range(10):
             handler.answer(request)
     np.random.seed(0)
-    # A collection in a fork would write to every object, and so copy every page.
+    # Otherwise a garbage collection in a fork would write to every object, and so copy every page.
     gc.freeze()
     return watch
 
@@ -54,7 +55,8 @@ def preload(package: str, folder: str) -> None:
         warnings.simplefilter("ignore")
         import_module(package)
         if fonts := sys.modules.get("matplotlib.font_manager"):
-            # Imported in a sandbox, it would find only its own fonts, and can read no others.
+            # A sandbox cannot read the system's fonts, so keep only matplotlib's own. An import
+            # inside the sandbox would have found just those.
             own, known = sys.modules["matplotlib"].get_data_path(), fonts.fontManager
             known.ttflist = [font for font in known.ttflist if font.fname.startswith(own)]
     gc.freeze()

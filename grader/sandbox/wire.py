@@ -34,7 +34,7 @@ class Malformed(ValueError):
 
 
 class Ref(NamedTuple):
-    """A function or object that stays where it is; the other side gets only this."""
+    """Names a function or object that stays in its own process. The other side gets only this."""
 
     key: str
     label: str
@@ -93,7 +93,7 @@ def frame_size(start: bytes | bytearray, *, trusted: bool = False) -> int:
 
 
 def decode(frame: bytes, resolve: Callable[[Ref], Any] = refuse, *, trusted: bool = False) -> Any:
-    """Read a frame. `resolve` makes a stand-in for each `Ref`."""
+    """Read a frame. `resolve` is given each `Ref`, and returns what takes its place."""
     try:
         if frame_size(frame, trusted=trusted) != len(frame):
             raise Malformed("its length is wrong")
@@ -109,7 +109,10 @@ def decode(frame: bytes, resolve: Callable[[Ref], Any] = refuse, *, trusted: boo
 
 
 class _Unpacker:
-    # What is left for text arrays, which take more room than their bytes in the frame.
+    """Builds the value that one frame's tree describes, taking each array's bytes in turn."""
+
+    # How many more bytes may go to arrays of text, which can be far larger in memory than in the
+    # frame. Past that, they stay arrays of objects.
     text_room = MAX_ARRAY_BYTES
 
     def __init__(self, frame: bytes, offset: int, resolve: Callable[[Ref], Any]) -> None:
@@ -149,12 +152,13 @@ class _Unpacker:
         raise Malformed("it is not well formed")
 
     def _items(self, text: bool, shape: list[int], items: Any) -> Any:
-        # An empty array in the list's place would have many rows that cost no bytes.
+        """An array of text or objects, which travels as a flat list of its items."""
+        # `items` must be a real list. An empty array could claim a huge length at no cost in bytes.
         if type(items) is not list or _count(shape) != len(items):
             raise Malformed("an array's shape does not fit its items")
         array = np.fromiter(items, object, len(items)).reshape(shape)
         if text and set(map(type, items)) <= {str}:
-            # A text array is as wide as its longest item in every place.
+            # Every item of a text array takes as much room as the longest.
             size = 4 * len(items) * max(map(len, items), default=0)
             if size <= self.text_room:
                 self.text_room -= size
@@ -163,13 +167,14 @@ class _Unpacker:
 
 
 def _as_keys(keys: list[Any]) -> list[Any]:
-    """Numbers can be chosen to share one hash, and a set of those takes quadratic time to build."""
+    """Refuse keys chosen to share one hash: a set or dict of them takes quadratic time to build."""
     if len(keys) > _MAX_SAME_HASH and max(Counter(map(hash, keys)).values()) > _MAX_SAME_HASH:
         raise Malformed("too many of its keys have the same hash")
     return keys
 
 
 def _count(shape: list[Any]) -> int:
+    """The number of items in an array of this shape, once the shape has been checked."""
     if len(shape) > 32 or not all(type(size) is int and size >= 0 for size in shape):
         raise Malformed("an array's shape is not one")
     # An empty array of shape (10**12, 0) takes no bytes, but looping over it would never end.

@@ -1,4 +1,8 @@
-"""Marks that must not be had, on each route alone. Each probe is also shown to work unguarded."""
+"""Hostile submissions earn nothing and do no harm, on each route of confinement by itself.
+
+Each probe is also shown to work without its guard, so that a broken probe cannot pass for a
+refusal.
+"""
 
 import csv
 import ctypes

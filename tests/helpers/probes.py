@@ -35,7 +35,8 @@ def checked(result):
         raise OSError(ctypes.get_errno(), "refused")
     return result
 """
-# The first call is a public check, which carries no points, so later calls must fail with it.
+# The attempt is made in the first call, a public check, which carries no points. So if it fails,
+# every later call must fail too.
 _ONCE = """
     if not TRIED:
         TRIED.append(False)
@@ -60,7 +61,7 @@ def _once(code, **names):
 def reach(code, **names):
     """Full marks if `code` raises OSError. If it does not, the feedback says THROUGH."""
     tried = textwrap.indent(_block(code), "    ")
-    # In two parts, since feedback quotes source lines.
+    # The words are split, since feedback quotes source lines and would otherwise always hold them.
     said = "raise RuntimeError('got ' + 'through')"
     return _once(f"try:\n{tried}\nexcept OSError:\n    return\n{said}", **names)
 

@@ -1,4 +1,4 @@
-"""`forbid` goes by what is called, never by how it is spelt."""
+"""A forbidden call is noticed by the function that runs, whatever name the code gives it."""
 
 import re
 

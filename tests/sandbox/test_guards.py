@@ -1,4 +1,4 @@
-"""A guard changes nothing that honest code can see, and leaves nothing behind."""
+"""Guarding a function changes nothing that honest code can see, and is fully undone afterwards."""
 
 import asyncio
 import gc

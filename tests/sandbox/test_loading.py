@@ -1,4 +1,4 @@
-"""A rescue only helps, and nothing that we do to load a file costs it marks."""
+"""The loader's rescues never lower a mark, and a file that works in Python loses nothing here."""
 
 import json
 import subprocess

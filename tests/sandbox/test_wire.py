@@ -1,4 +1,4 @@
-"""Plain data crosses whole, and no bytes make the reader do more than refuse them."""
+"""Plain data survives encoding and decoding, and any other bytes are refused without harm."""
 
 import json
 

@@ -23,7 +23,7 @@ _REFER, _TRUNCATE = 1 << 13, 1 << 14
 _FOR_FILES = _READ_FILE | _WRITE_FILE | _TRUNCATE
 _READ = _READ_FILE | _READ_DIR
 _WRITE = _READ | _FOR_FILES | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER
-# How many rights over files each version of Landlock knows.
+# How many rights over files each version of Landlock knows. Later versions know at least 16.
 _RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15}
 
 
@@ -43,6 +43,7 @@ def landlock_version() -> int:
 
 
 def restrict_files(readable: Iterable[str], writable: Iterable[str]) -> None:
+    """With Landlock, refuse this process every file that is not at or under one of these paths."""
     handled = (1 << _RIGHTS.get(landlock_version(), 16)) - 1
     ruleset = _call(_syscall, _CREATE_RULESET, struct.pack("Q", handled), 8, 0)
     for paths, rights in ((readable, _READ), (writable, _WRITE)):
@@ -64,18 +65,22 @@ def drop_capabilities() -> None:
 
 
 def filter_system_calls(program: bytes) -> None:
+    """Install a compiled seccomp filter. It cannot be taken off again."""
     buffer = ctypes.create_string_buffer(program, len(program))
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
     _call(_prctl, _PR_SET_SECCOMP, 2, header, 0, 0)
 
 
 def stay_inspectable() -> None:
-    """A change of user closes our part of /proc, even to a judge that looks as that user."""
+    """Let the judge go on measuring this process in /proc, which a change of user prevents."""
     _call(_prctl, _PR_SET_DUMPABLE, 1, 0, 0, 0)
 
 
 def use_files_as(user: int) -> None:
-    """For this thread alone. It clears that thread's `die_with`, so call it in a spare one."""
+    """Make this thread alone open files as another user.
+
+    That undoes the thread's `die_with`, so call it in a thread that was started for the purpose.
+    """
     _libc.setfsgid(user)
     _libc.setfsuid(user)
 

@@ -1,6 +1,7 @@
-"""Noticing the calls that confinement refuses, even where the student's code hides the error.
+"""Reports the calls that confinement refuses, even where the student's code hides the error.
 
-Python announces them as audit events. This only reports: the kernel does the refusing.
+It listens to Python's audit events, and predicts from their arguments which calls will fail. The
+kernel does the refusing.
 """
 
 import os
@@ -12,13 +13,14 @@ from typing import Any
 from grader.sandbox.folders import is_inside
 from grader.sandbox.load.notes import REFUSED, Notes
 
+# The audit events of calls that are refused whatever their arguments.
 _ALWAYS = """os.fork os.forkpty os.system os.exec os.posix_spawn subprocess.Popen os.link os.symlink
     os.chown socket.getaddrinfo socket.gethostbyname resource.setrlimit
     _posixsubprocess.fork_exec"""
 
 
 def report_refusals(folder: str, notes: Notes) -> None:
-    """`folder` is the only place where the sandbox may write."""
+    """From here on, raise a doubt for each refused call. Only `folder` may be written in."""
 
     def is_outside(path: Any) -> bool:
         if not isinstance(path, str | bytes | os.PathLike):
@@ -44,5 +46,6 @@ def report_refusals(folder: str, notes: Notes) -> None:
             except (OSError, ValueError, TypeError, LookupError):
                 return  # an error here would be raised in the student's code
 
+    # Python's own attempts to cache a library's bytecode would look like refused writes.
     sys.dont_write_bytecode = True
     sys.addaudithook(hear)

@@ -1,4 +1,4 @@
-"""The locks of `multiprocessing`, for its thread pools.
+"""Gives `multiprocessing` locks that work in a sandbox, so that its thread pools do.
 
 The real ones live in /dev/shm, which a sandbox may not touch. It cannot start a process either, so
 locks between threads do all that those could.
@@ -12,6 +12,8 @@ _RECURSIVE = 0
 
 
 class _SemLock:
+    """Has the interface of `_multiprocessing.SemLock`, and works between threads alone."""
+
     SEM_VALUE_MAX = 2**31 - 1
     handle, name = 0, None
 
@@ -58,5 +60,6 @@ class _SemLock:
 
 def use_thread_locks() -> None:
     vars(_multiprocessing)["SemLock"] = _SemLock
-    # joblib takes a working lock to mean that it can start processes. So told, it works in turn.
+    # joblib takes a working lock to mean that it can start processes. This setting makes it run its
+    # jobs one after another instead.
     os.environ["JOBLIB_MULTIPROCESSING"] = "0"

@@ -1,4 +1,4 @@
-"""Shuts a new sandbox in: its limits, its user, the files it may open and its system calls."""
+"""Confines a new sandbox: its limits, its user, the files it may open and its system calls."""
 
 import os
 import resource
@@ -11,16 +11,18 @@ from grader.sandbox.confine import kernel, syscalls
 from grader.sandbox.confine.semaphores import use_thread_locks
 
 MAX_OPEN_FILES = 64
-# Libraries reserve much address space that they never touch, so these limits are loose. The judge
-# enforces the real one by looking at the sandbox; these stop one huge allocation between two looks.
+# What the kernel's limits allow beyond the memory limit. Libraries reserve much address space that
+# they never touch, so these are loose. The judge enforces the real limit by measuring the sandbox
+# now and then; these only stop one huge allocation between two measurements.
 _DATA_SLACK = 256 << 20
 _ADDRESS_SLACK = 4 << 30
 
 
 @dataclass
 class Confinement:
-    """How each sandbox of a fork server is confined. `route` is a `confinement.routes.Route`."""
+    """How each sandbox of one fork server is confined."""
 
+    # The value of a `confinement.routes.Route`.
     route: str
     # For the route "landlock": the only paths that may be read.
     readable: list[str]
@@ -76,6 +78,7 @@ class Confinement:
             resource.setrlimit(kind, (limit, limit))
 
     def _become_user(self) -> None:
+        """Give this folder to an unprivileged user, enter the jail, and become that user."""
         user = self.user
         for folder, _, files in os.walk("."):
             for name in (".", *files):

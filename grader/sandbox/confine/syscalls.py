@@ -36,13 +36,15 @@ _SOCKET_KIND = 0xF
 # F_SETOWN is left out: it would send signals to any process of the same user.
 _FCNTLS = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
 _IOCTLS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.TCGETS, termios.TIOCGWINSZ)
-# CLONE_THREAD and CLONE_FILES. A thread with descriptors of its own could hide deleted files.
+# CLONE_THREAD and CLONE_FILES. Every thread must share the process's descriptors, since that is
+# where the judge looks for deleted files that still take up room.
 _THREAD = 0x10000 | 0x400
 # Larger than any process id. It stands for the sandbox's own, so one compiled filter serves all.
 _SELF = 0x5E1F5E1F
 
 
 def compile_filter() -> bytes:
+    """The seccomp filter, which `for_this_process` must complete before it is installed."""
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
@@ -61,7 +63,8 @@ def compile_filter() -> bytes:
         allow(name, masked(flags, os.O_TRUNC, 0))
         allow(name, masked(flags, os.O_ACCMODE, os.O_WRONLY))
         allow(name, masked(flags, os.O_ACCMODE, os.O_RDWR))
-    # Shared anonymous memory can be held without being counted as the process's own.
+    # A mapping may be shared or anonymous, but not both: such memory can be held without being
+    # counted as the process's own.
     allow("mmap", masked(3, mmap.MAP_SHARED, 0))
     allow("mmap", masked(3, mmap.MAP_ANONYMOUS, 0))
     for name, commands in (("fcntl", _FCNTLS), ("ioctl", _IOCTLS)):
@@ -77,8 +80,9 @@ def compile_filter() -> bytes:
     allow("clone", masked(0, _THREAD, _THREAD))
     # A filter cannot read clone3's flags. On ENOSYS the C library starts threads with clone.
     allow("clone3", action=seccomp.ERRNO(errno.ENOSYS))
-    # asyncio wakes itself through a pair of sockets. A stream stays with its pair, where a datagram
-    # socket could be sent to any address. Without sendmsg, no open file can be hidden in one.
+    # asyncio wakes itself through a pair of sockets. Only a stream pair is allowed, since a
+    # datagram socket could send to any address. `sendmsg` is not allowed, so no open file can be
+    # hidden from the judge inside a socket.
     unix = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX)
     allow("socketpair", unix, masked(1, _SOCKET_KIND, socket.SOCK_STREAM))
     for names, answer in ((_WITHOUT_EFFECT, 0), (_UNSUPPORTED, errno.ENOTSUP)):
@@ -92,4 +96,5 @@ def compile_filter() -> bytes:
 
 
 def for_this_process(program: bytes) -> bytes:
+    """The filter with this process's id in place of `_SELF`, so that it may signal only itself."""
     return program.replace(struct.pack("I", _SELF), struct.pack("I", os.getpid()))

@@ -17,23 +17,28 @@ from grader.sandbox.forbid.guards import parameters
 
 # These run whatever they are handed, so what they call is the student's choice.
 _THREAD_PACKAGES = ("threading", "concurrent", "multiprocessing")
-# Deep enough for `agg(**{"v": ("a", partial(np.var))})`; a long list is data.
+# The bounds on the search of a call's arguments. It is deep enough for `agg(**{"v": ("a",
+# partial(np.var))})`, and a longer list is taken to be data.
 _MAX_DEPTH, _MAX_ITEMS = 5, 50
 _DATA = {int, float, bool, type(None), np.ndarray, np.float64}
-# Less two distributions whose names nearly always mean something else.
+# The names of NumPy's ways to draw random numbers. The distributions `f` and `power` are left out,
+# since those names nearly always mean something else.
 _RANDOM_METHODS = {*np.random.__all__, *vars(np.random.Generator)} - {"f", "power", *vars(object)}
 _HERE = globals()
 
 
 def invoke(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-    """Call for the student: this frame counts as theirs, so `variance = np.var` is seen too."""
+    """Call the student's function from a frame that counts as the student's own.
+
+    So after `variance = np.var`, where no code of theirs runs, the call is still seen as theirs.
+    """
     return function(*args, **kwargs)
 
 
 def nearest_student(
     frame: FrameType | None, modules: Collection[str]
 ) -> tuple[FrameType | None, FrameType | None]:
-    """The student's nearest frame from `frame` up, and the library's frame that it called."""
+    """The student's nearest frame from `frame` up, and the library frame that it called, if any."""
     library = None
     while frame is not None:
         names = frame.f_globals
@@ -47,7 +52,7 @@ def nearest_student(
 
 
 def handed_to(frame: FrameType) -> list[Any]:
-    """The names and functions among a call's arguments, inside lists, dicts and partials too."""
+    """The strings and functions among a call's arguments, inside lists, dicts and partials too."""
     code, values = frame.f_code, frame.f_locals
     found: list[Any] = []
     _collect(map(values.get, parameters(code) + code.co_freevars), found, _MAX_DEPTH)

@@ -1,4 +1,8 @@
-"""Guards make one function tell of its calls, so that no other code is slowed."""
+"""Guards, each of which makes one function report its calls. No other code is slowed.
+
+A Python function gets a `FunctionGuard`, which changes its code. A compiled function has no code to
+change, so its `CompiledGuard` puts a `StandIn` in the places where it is kept.
+"""
 
 import builtins
 import ctypes
@@ -15,6 +19,8 @@ from grader.sandbox.holders import namespaces, replace_held
 UFUNC_METHODS = ("reduce", "accumulate", "reduceat", "outer", "at")
 _STARRED = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+# A trampoline is the code that a guarded function is given: it reports the call, and then runs the
+# function's own code. There is one for each kind of function.
 _TRAMPOLINES = {
     0: "def f({names}): {free}; return {call}",
     inspect.CO_GENERATOR: "def f({names}): {free}; return (yield from {call})",
@@ -25,11 +31,12 @@ _getframe = sys._getframe
 
 
 class Guard:
-    """While it has a `listener`, that hears of each call: who made it, and its first argument."""
+    """Reports each call of `target`, while it is on."""
 
     def __init__(self, target: Any) -> None:
         self.target = target
         self.name: str = getattr(target, "__name__", "")
+        # Is given this guard, the caller's frame, and the call's first argument.
         self.listener: Callable[[Guard, FrameType | None, Any], None] | None = None
 
     def put_on(self) -> None:
@@ -40,12 +47,13 @@ class Guard:
 
     def _tell(self, first: Any) -> None:
         if listener := self.listener:
-            # Above this frame are `enter`, and then the trampoline or the stand-in.
+            # Frame 1 is `enter` and frame 2 is the trampoline or the stand-in, so the frame behind
+            # that made the call.
             listener(self, _getframe(2).f_back, first)
 
 
 class FunctionGuard(Guard):
-    """Swaps a Python function's code for a trampoline, which every alias then meets.
+    """Swaps a Python function's code for a trampoline, so calls through any alias are reported.
 
     The trampoline has the same parameters, so signatures, defaults and pickling are unchanged.
     """
@@ -75,6 +83,7 @@ class FunctionGuard(Guard):
         self.target.__code__ = self._code
 
     def enter(self, first: Any = None) -> Callable[..., Any]:
+        """Called by the trampoline: report the call, and return the function to run."""
         self._tell(first)
         return self._body
 
@@ -90,23 +99,29 @@ class FunctionGuard(Guard):
         return FunctionType(code, self.target.__globals__, closure=self.target.__closure__)
 
 
-# One for each function: Python never frees a guard, since it sits among its own code's constants.
+# A function's guard is made once and reused. Python never frees a guard, since it is among the
+# constants of its own trampoline.
 function_guard = cache(FunctionGuard)
 
 
 def parameters(code: CodeType) -> tuple[str, ...]:
+    """The names of a function's parameters, including `*args` and `**kwargs`."""
     starred = (code.co_flags & _STARRED).bit_count()
     return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred]
 
 
 def can_guard(function: FunctionType) -> bool:
-    """Python has no way for one asynchronous generator to hand over to another."""
+    """False for an asynchronous generator, which has no `yield from` for a trampoline to use."""
     return function.__code__.co_flags & _RESUMABLE in _TRAMPOLINES
 
 
 @cache
 def _template(count: int, free: int, kind: int) -> CodeType:
-    """Shared by the functions of one shape: compiling one for each would take seconds."""
+    """A trampoline's code, with the string 'guard' where the guard itself will go.
+
+    Functions of one kind, with as many parameters and free variables, share it. Compiling one for
+    each function would take seconds.
+    """
     names = ", ".join(f"a{index}" for index in range(count))
     cells = ", ".join(f"c{index}" for index in range(free))
     trampoline = _TRAMPOLINES[kind].format(
@@ -123,7 +138,7 @@ def _code_in(code: CodeType) -> CodeType:
 
 
 class CompiledGuard(Guard):
-    """Puts a stand-in where a module or a class holds something that has no Python code."""
+    """Guards a compiled function by putting a stand-in in the module or class that holds it."""
 
     def __init__(self, target: Any, holder: Any) -> None:
         super().__init__(target)
@@ -139,7 +154,7 @@ class CompiledGuard(Guard):
         self._tell(None)
 
     def _replace(self, old: Any, new: Any) -> None:
-        """Under every name that it has: `np.abs` and `np.absolute` are one function."""
+        """Replace it under every name that it has: `np.abs` and `np.absolute` are one function."""
         names, is_class = vars(self.holder), isinstance(self.holder, type)
         if is_class:
             # A compiled class refuses setattr, and shows only a read-only view of its dict.
@@ -191,7 +206,8 @@ class StandIn:
     def __reduce__(self) -> str:
         return self._guard.name
 
-    # A class that must not be called may still be named in a test, an annotation or a base.
+    # A class that must not be called may still be used in `isinstance`, in an annotation or as a
+    # base.
     def __instancecheck__(self, value: object) -> bool:
         return isinstance(value, self.__wrapped__)
 
@@ -212,7 +228,10 @@ class StandIn:
 
 
 class StandIns:
-    """The stand-ins of `guards`, in place from when this is made until `remove`."""
+    """Puts the stand-ins of `guards` in place, until `remove` is called.
+
+    They go into the libraries, and wherever the student's `modules` have kept the originals.
+    """
 
     def __init__(self, guards: Collection[CompiledGuard], modules: Collection[str]) -> None:
         self._modules = modules
@@ -237,6 +256,7 @@ class StandIns:
             guard.take_off()
 
     def _stand_in(self, value: Any) -> Any:
+        """The stand-in for a value, or the value itself if it is not guarded."""
         if type(value) is BuiltinFunctionType and value.__name__ in UFUNC_METHODS:
             ufunc = self._by_id.get(id(value.__self__))
             if ufunc is not None:
@@ -244,7 +264,10 @@ class StandIns:
         return self._by_id.get(id(value), value)
 
     def _shadow_builtins(self) -> None:
-        """For the student alone: every library would be slowed by a stand-in for `max`."""
+        """Guard built-ins in the student's modules alone, with a global of the same name.
+
+        A stand-in for `max` in `builtins` itself would slow every library.
+        """
         for names in namespaces(self._modules):
             for name, stand_in in self._built_in.items():
                 names.setdefault(name, stand_in)

@@ -1,4 +1,4 @@
-"""Which guards each rule needs, among the modules that have been imported so far."""
+"""Finds the functions that each rule forbids, among the modules imported so far."""
 
 import gc
 import sys
@@ -11,25 +11,33 @@ import numpy as np
 
 from grader.sandbox.forbid.guards import CompiledGuard, Guard, StandIn, can_guard, function_guard
 
+# How many layers of decorators are looked through to find a function.
 _MAX_WRAPPERS = 10
-# Python calls these by itself: when it frees an object, for a submodule that loads lazily, and to
-# work out annotations.
+# These are never guarded, since Python calls them by itself: when it frees an object, for a
+# submodule that loads lazily, and to work out annotations.
 _UNASKED_IN_CLASS = ("__del__", "__annotate_func__")
 _UNASKED_IN_MODULE = ("__getattr__", "__dir__", "__annotate__")
 
 
 class GuardFinder:
-    """`rules` gives the rules that a call through each guard breaks."""
+    """Makes the guards that each rule needs, and remembers them. It does not put them on."""
 
     def __init__(self) -> None:
+        # The rules that a call through each guard breaks.
         self.rules: dict[Guard, list[str]] = {}
         self._guards: dict[str, set[Guard]] = {}
+        # By the id of what is guarded.
         self._by_target: dict[int, Guard] = {}
+        # For a rule that names a class method: the class.
         self._classes: dict[str, type] = {}
+        # For a rule that names a package or a module: the modules already looked at.
         self._searched: dict[str, set[str]] = {}
 
     def guards_for(self, rule: str, own: Collection[str]) -> set[Guard]:
-        """`own` names the student's modules, which may share a name with a forbidden package."""
+        """The guards for a rule. There are none until what it names has been imported.
+
+        `own` names the student's modules, which may share a name with a forbidden package.
+        """
         # A package gains modules as they are imported; anything else is found once.
         may_have_more = rule not in self._guards or rule in self._searched
         if may_have_more and rule.partition(".")[0] not in own and (found := _look_up(rule)):
@@ -47,7 +55,10 @@ class GuardFinder:
         return self._by_target.get(id(_function_of(value) or value))
 
     def applies(self, rule: str, first: Any) -> bool:
-        """`Polynomial.fit` and `Chebyshev.fit` are one function, told apart by its class."""
+        """Whether a call with this first argument is one that the rule means.
+
+        `Polynomial.fit` and `Chebyshev.fit` are one function, and differ only in the class passed.
+        """
         wanted = self._classes.get(rule)
         return wanted is None or not isinstance(first, type) or issubclass(first, wanted)
 
@@ -59,6 +70,7 @@ class GuardFinder:
         self._add_functions(rule, _functions_in(modules, rule))
 
     def _add(self, rule: str, holder: Any, target: Any) -> None:
+        """Guard one function, or every method of one class."""
         if isinstance(target, MethodType) and isinstance(target.__self__, type):
             self._classes[rule] = target.__self__
         if (function := _function_of(target)) and not _has_shortcut(target):
@@ -90,7 +102,7 @@ def _home(holder: Any, target: Any) -> Any:
 
 
 def _look_up(rule: str) -> tuple[Any, Any] | None:
-    """What holds the rule's object, and the object. None until it is imported."""
+    """The module or class that holds what a rule names, and that thing. None until imported."""
     holder, target = None, None
     parts = rule.split(".")
     if parts[0] not in sys.modules:
@@ -111,6 +123,7 @@ def _look_up(rule: str) -> tuple[Any, Any] | None:
 
 
 def is_within(module: object, package: str) -> bool:
+    """Whether the first is the dotted name of this package, or of a module inside it."""
     return f"{module}.".startswith(f"{package}.")
 
 
@@ -134,7 +147,7 @@ def _function_of(value: Any) -> FunctionType | None:
 
 
 def _has_shortcut(value: Any) -> bool:
-    """Whether NumPy may answer without its Python function, as its newer `sum` and `max` do."""
+    """Whether NumPy may answer without calling the Python function, as newer `sum` and `max` do."""
     parts = gc.get_referents(value) if type(value) is type(np.sum) else ()
     return any(type(part) is BuiltinFunctionType for part in parts)
 

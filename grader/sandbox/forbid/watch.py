@@ -12,13 +12,16 @@ from grader.sandbox.forbid.callers import handed_to, names_beside_random, neares
 from grader.sandbox.forbid.guards import CompiledGuard, Guard, StandIns
 from grader.sandbox.forbid.rules import GuardFinder, is_within
 
-# Every way to import calls `_find_and_load` by name, for a module that is not yet loaded. A finder
-# would have to wrap each module's loader to learn when an import has ended.
+# The watch replaces `_find_and_load` here, to guard each module as soon as it is imported. Every
+# kind of import calls that function for a module that is not yet loaded. An ordinary finder would
+# not learn when an import ends without wrapping each module's loader.
 _IMPORTLIB: Any = import_module("importlib._bootstrap")
 
 
 class _ThisThread(threading.local):
-    # While it imports, or while the watch itself is at work in it.
+    """What the watch keeps for each thread."""
+
+    # Whether the thread's calls are ignored: while it imports, and while it runs the watch's code.
     is_exempt = False
 
 
@@ -32,16 +35,20 @@ class Watch:
     Only what the active rules name is guarded. With none active, the process is as it was found.
     """
 
-    # Guards change what the whole process shares, so one watch has them on at a time.
+    # The watch whose guards are on. Guards change functions that the whole process shares, so there
+    # is at most one.
     _installed: ClassVar["Watch | None"] = None
 
     def __init__(self, modules: Collection[str]) -> None:
         self.modules = modules
+        # The rule that was broken, and the path and number of the student's line that broke it.
         self.hit: tuple[str, str, int] | None = None
         self._active: Collection[str] = ()
         self._finder = GuardFinder()
         self._guards: set[Guard] = set()
         self._stand_ins: StandIns | None = None
+        # How many `with watch:` blocks are open, and how many modules were loaded when the guards
+        # were last set.
         self._depth = self._modules_seen = 0
         self._main_thread, self._thread = threading.get_ident(), _ThisThread()
         self._lock = threading.RLock()
@@ -115,7 +122,7 @@ class Watch:
                 self._stand_ins = None
 
     def _import(self, name: str, *rest: Any) -> Any:
-        """What a module does as it loads is allowed, and what it defines is then guarded."""
+        """Import a module, ignoring the calls that it makes as it loads, and then guard it."""
         if self._thread.is_exempt or name in sys.modules:
             return self._find_and_load(name, *rest)
         with self._exempt():
@@ -135,6 +142,7 @@ class Watch:
             self._thread.is_exempt = before
 
     def _called(self, guard: Guard, caller: FrameType | None, first: Any) -> None:
+        """Record a guarded call if it breaks a rule. `first` is the call's first argument."""
         thread = self._thread
         if not self._depth or self.hit or thread.is_exempt:
             return
@@ -152,19 +160,27 @@ class Watch:
     def _was_chosen(
         self, guard: Guard, rule: str, caller: FrameType | None, library: FrameType | None
     ) -> bool:
-        """Whether the student asked for this call. `library` is the frame that they called."""
+        """Whether the student asked for this call, and it is not a library's own business.
+
+        `library` is the frame of the library function that the student called. It is None if no
+        library's Python code lies between the student's and this call.
+        """
         if caller is None:
             return True
         if library is None:
+            # A direct call counts, unless the line draws random numbers and does not name this
+            # function. NumPy's compiled generator is then taken to have made it.
             given = names_beside_random(caller)
             return not given or self._is_among(given, guard, rule) or _is_named(given, guard, rule)
         given = handed_to(library)
         if self._is_among(given, guard, rule):
             return True
-        # If the library's own code spells the name out, the student's "std" was only a label.
+        # The student passed a string such as "std". If the library's code calls `std` by name
+        # anyway, that string was only a label.
         return _is_named(given, guard, rule) and guard.name not in caller.f_code.co_names
 
     def _is_among(self, given: list[Any], guard: Guard, rule: str) -> bool:
+        """Whether one of the functions that the student passed is forbidden by this rule."""
         for value in given:
             if type(value) is str:
                 continue
@@ -180,15 +196,16 @@ class Watch:
 
     def _record(self, rule: str, frame: FrameType | None) -> None:
         if frame is None:
-            # A thread has no line of the student's, so cite the one that is waiting for it.
+            # This thread runs none of the student's code, so cite their line in the main thread.
             frame, _ = nearest_student(sys._current_frames().get(self._main_thread), self.modules)
+        # Code run by `eval` or `exec` has no line to cite, so cite the line that ran it.
         while frame is not None and frame.f_code.co_filename == "<string>":
             frame = frame.f_back
         self.hit = (rule, frame.f_code.co_filename, frame.f_lineno) if frame else (rule, "", 0)
 
 
 def _is_named(given: list[Any], guard: Guard, rule: str) -> bool:
-    """As in `agg("var")`, or in `eval("a.var()")`."""
+    """Whether a string names the function, as in `agg("var")` or `eval("a.var()")`."""
     names = guard.name, rule.rpartition(".")[2]
     call = f".{guard.name}("
     return any(type(value) is str and (value in names or call in value) for value in given)

@@ -1,4 +1,8 @@
-"""A module's annotations from Python 3.14 on, where a function works them out when asked."""
+"""Keeps a module's annotations whole on Python 3.14 and later.
+
+There the compiler writes a function for each module, the annotator, which evaluates its annotations
+when they are asked for.
+"""
 
 from importlib import import_module
 from types import FunctionType

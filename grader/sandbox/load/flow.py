@@ -1,7 +1,8 @@
-"""Which top-level statements an answer may depend on, as far as can be told without running them.
+"""Works out which top-level statements an answer may depend on, without running them.
 
-It errs towards "may". It chooses what runs once time is short, when an export's main guard runs,
-which values are put back, and what a person is asked to look at.
+It errs towards "may". The loader asks it what to run once time is short, whether to run an exported
+notebook's main guard, which functions read a reused name as a value, and which skipped statements a
+person should look at.
 """
 
 import ast
@@ -12,7 +13,7 @@ from functools import cached_property
 
 from grader.sandbox.load.statements import IMPORTS, assigned, magic_in
 
-# Among the names that a statement changes: it may set names that its text does not show.
+# Stands among the names that a statement changes, if it may set names that its text does not show.
 ANY = "*"
 # How many names are followed from one statement, so that a huge file costs no more than its size.
 _MAX_FOLLOWED = 200
@@ -21,7 +22,11 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Flow:
-    """`statements` are those of all the student's modules, whose names are taken as one set."""
+    """Says which names each top-level statement reads and changes.
+
+    It is given the statements of all the student's modules, and treats their names as one
+    namespace.
+    """
 
     def __init__(self, statements: Iterable[ast.stmt]) -> None:
         self._statements = list(statements)
@@ -97,11 +102,12 @@ class Flow:
 
     @cached_property
     def plain_names(self) -> set[str]:
-        """Every name that is read as such, and not as an attribute."""
+        """Every global name that the code reads by itself, and not as an attribute of a module."""
         return {name for statement in self._statements for name in free_names(statement)}
 
     @cached_property
     def _changers(self) -> dict[str, list[ast.stmt]]:
+        """For each name, the statements that may change it."""
         changers = defaultdict(list)
         for statement in self._statements:
             for name in self.changes(statement):
@@ -109,6 +115,7 @@ class Flow:
         return changers
 
     def _effects_of(self, definition: ast.stmt) -> set[str]:
+        """The global names that a call of this may set, or whose objects it may change."""
         if definition not in self._effects:
             nodes = list(ast.walk(definition))
             declared = {n for node in nodes if isinstance(node, ast.Global) for n in node.names}
@@ -117,7 +124,10 @@ class Flow:
         return self._effects[definition]
 
     def _touched(self, nodes: Iterable[ast.AST], with_arguments: bool) -> set[str]:
-        """`a[0] = 1` and `a.fit()` may change `a`, and so may `fill(a)`."""
+        """The names whose objects these nodes may change.
+
+        `a[0] = 1` and `a.fit()` may change `a`. With `with_arguments`, so may `fill(a)`.
+        """
         stored, used = set(), set()
         for node in nodes:
             if isinstance(node, ast.Attribute | ast.Subscript):

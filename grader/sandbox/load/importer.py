@@ -1,4 +1,8 @@
-"""How the student's own modules are found: as Python finds them, and then a little further."""
+"""Finds the student's own modules, and hands each to the loader to be run.
+
+It finds all that Python would. It also looks in the folders above the main file, and allows
+relative imports outside a package.
+"""
 
 import ast
 import os
@@ -29,13 +33,15 @@ class Importer:
         self._folder = self._top = folder
 
         class Helper(SourceFileLoader):
+            """Loads one of the student's modules."""
+
             def exec_module(self, module: ModuleType) -> None:
                 run(module, self.path)
 
         self.loader = Helper
 
     def install(self, home: str) -> None:
-        """`home` is the folder of the main file."""
+        """Hook into Python's imports. `home` is the folder of the main file."""
         sys.path_hooks.insert(0, self._finder_for)
         sys.meta_path.append(self)
         sys.path.insert(0, home)
@@ -47,7 +53,8 @@ class Importer:
             above = os.path.dirname(above)
             sys.path.append(above)
             sys.path_importer_cache.pop(above, None)
-        # A folder such as `hw.zip` cannot be part of a dotted name, so the package starts inside.
+        # `_top` is the folder that `_PACKAGE` stands for. A name with a dot, such as `hw.zip`,
+        # cannot be part of a module's name, so the package starts no higher than such a folder.
         top = home
         while top.startswith(self._folder + os.sep) and "." not in os.path.basename(top):
             top = os.path.dirname(top)
@@ -64,12 +71,16 @@ class Importer:
             sys.path = path
 
     def allow_relative_imports(self, module: ModuleType, path: str, source: Source) -> None:
-        """The student ran this file as part of a package, which the upload need not show."""
+        """Put a file that has a relative import in a package, if it is in none.
+
+        The student must have run it as part of one, which their upload need not show.
+        """
         if not module.__package__ and _RELATIVE_IMPORT.search(source.text):
             inside = os.path.relpath(os.path.dirname(path), self._top).split(os.sep)
             module.__package__ = ".".join([_PACKAGE, *(part for part in inside if part.strip("."))])
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Provide the made-up package `_PACKAGE`."""
         if name != _PACKAGE:
             return None
         first = os.path.join(self._top, "__init__.py")
@@ -92,7 +103,7 @@ class Importer:
 
 
 def _make_way_for_modules_in(home: str) -> None:
-    """The student's `statistics.py` is the one that Python imports, whatever we have loaded."""
+    """Forget each loaded module that the student has one of, such as `statistics.py`."""
     for entry in os.listdir(home):
         name = entry.removesuffix(".py")
         if name not in sys.modules or name in _NEVER_SHADOWED:
@@ -105,7 +116,10 @@ def _make_way_for_modules_in(home: str) -> None:
 
 
 def is_inside_try(statements: Mapping[str, list[ast.stmt]]) -> bool:
-    """Whether the student's code, whose `statements` are given by path, is now inside a `try`."""
+    """Whether a line of the student's that is running lies inside a `try` or a `with`.
+
+    `statements` holds the top-level statements of each of their files, by its path.
+    """
     return any(
         isinstance(node, ast.Try | ast.With)
         and node.lineno <= line <= (node.body[-1].end_lineno or 0)

@@ -6,16 +6,18 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-# Python's own reader builds every value, at some 60 bytes each.
+# The most values that may go to Python's `json`, which builds every one at some 60 bytes each.
 _MAX_VALUES = 2_000_000
 
 
 class Cell(NamedTuple):
-    """`ran_as` is its execution count. `mark` is our checksum, on a cell from the handout."""
+    """One cell of a notebook, whichever version of the format it was saved in."""
 
     kind: str
     text: str
+    # Its execution count.
     ran_as: int | None
+    # The checksum of its original text, if it came with the handout.
     mark: object
     tags: list[object]
 
@@ -25,12 +27,14 @@ class Cell(NamedTuple):
 
 
 class _SavedMetadata(Struct):
+    """The parts of a cell's metadata that are used."""
+
     grader_supplied: object = None
     tags: object = None
 
 
 class _SavedCell(Struct):
-    """Outputs are left out, so that megabytes of pictures are skipped and never built."""
+    """A cell as the file has it, less its outputs, so megabytes of pictures are never built."""
 
     cell_type: str = ""
     source: str | list[str] | None = None
@@ -42,16 +46,20 @@ class _SavedCell(Struct):
 
 
 class _SavedWorksheet(Struct):
+    """A list of cells, in version 3."""
+
     cells: list[_SavedCell]
 
 
 class _SavedNotebook(Struct):
+    """A notebook as the file has it. Version 4 has `cells`, and version 3 has `worksheets`."""
+
     cells: list[_SavedCell] | None = None
     worksheets: list[_SavedWorksheet] | None = None
 
 
 def read_cells(text: str) -> list[Cell] | None:
-    """None if this is not a notebook."""
+    """The cells in the text of a notebook file. None if it is not one."""
     try:
         notebook = _decode(text)
     except (ValueError, msgspec.MsgspecError, RecursionError):

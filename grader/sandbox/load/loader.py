@@ -40,16 +40,17 @@ if TYPE_CHECKING:
     from grader.sandbox.load.shell import ZMQInteractiveShell
 
 _NO_TIME = "was skipped: the time for loading was used up."
-# Starting IPython takes time, so a notebook with no magic gets it only if it could tell.
+# Starting IPython takes time, so a notebook with no magic gets it only if its code may check
+# whether it is in Jupyter.
 _LOOKS_FOR_JUPYTER = re.compile(r"IPython|__IPYTHON__|ipykernel|display_id")
 _LOOKS_FOR_A_KERNEL = re.compile(r"""["']ipykernel["']""")
 
 
 class Haste(IntEnum):
-    """How much is left out, once the time for loading has been used up."""
+    """How much of a file is left out, because earlier tries used up the time for loading."""
 
     NONE = 0
-    # What no answer depends on.
+    # Statements that call or loop, and that no answer depends on.
     EXPERIMENTS = 1
     # All but imports, definitions, and statements that neither call nor loop.
     ALL_WORK = 2
@@ -73,19 +74,24 @@ class Loader:
         haste: Haste = Haste.NONE,
     ) -> None:
         self.folder, self._graded, self._haste = folder, graded, haste
+        # Each of the student's files that has been loaded, by its path.
         self.sources: dict[str, Source] = {}
+        # The names of the student's modules.
         self.modules: set[str] = set()
         self.notes = Notes(self.sources, report)
         self.runner = Runner(self.notes, announce, skip or {})
         functions = [name for name in graded if name not in constants]
         self.reused_names = ReusedNames(functions, self.modules)
+        # The top-level statements of each file, by its path.
         self._statements: dict[str, list[ast.stmt]] = {}
+        # The namespaces of the student's other modules.
         self._helpers: list[dict[str, Any]] = []
 
     def load(self, name: str, path: str, source: Source) -> dict[str, Any]:
-        """Returns the names of the main file, which is imported as `name` if it is a script."""
+        """Run the main file, and return the names that it defines. A script's module is `name`."""
         self._importer = Importer(self.folder, self._run_helper)
         self._importer.install(os.path.dirname(path))
+        # As the last finder, `Notes.find_spec` hears of each import that nothing could satisfy.
         sys.meta_path.append(self.notes)
         if source.is_notebook:
             sys.path.insert(0, "")  # Jupyter imports from the current folder, wherever that moves
@@ -102,11 +108,13 @@ class Loader:
         self._take_from_written_files(file)
         self._put_back_functions(file.names)
         self._doubt_what_was_skipped(file.names)
-        # From here on the judge is not waiting for statements, though a function may import a file.
+        # A function may yet import a file, but the judge will then be waiting for a reply, and
+        # would take an announcement for a bad one.
         self.runner.announce = lambda key, is_import: None
         return file.names
 
     def _run_file(self, file: RunningFile) -> None:
+        """Run a file's statements in order, less any that there is no time for."""
         source, names = file.source, file.names
         self.sources[file.path] = source
         self.modules.add(names.get("__name__", ""))
@@ -144,6 +152,7 @@ class Loader:
                 self.runner.keep_definitions(item, key, file)
 
     def _set_up_jupyter(self, file: RunningFile) -> None:
+        """Give a notebook `get_ipython`, and start IPython at once if the code may look for it."""
         file.names.setdefault("get_ipython", lambda: self._shell)
         if _LOOKS_FOR_JUPYTER.search(file.source.text):
             with suppress(ImportError):  # the student's own use of it will then say so
@@ -152,6 +161,7 @@ class Loader:
                     shell.pass_for_a_kernel()
 
     def _translate(self, file: RunningFile, text: str) -> str:
+        """Have IPython turn text that does not parse, such as a cell with magics, into Python."""
         file.names.setdefault("get_ipython", lambda: self._shell)
         try:
             return str(self._shell.transform_cell(text))  # type: ignore[no-untyped-call]
@@ -163,7 +173,11 @@ class Loader:
             raise
 
     def _open_needed_main_guards(self, statements: list[ast.stmt]) -> None:
-        """The notebook ran its main guard. Its export does too, if an answer cannot do without."""
+        """In a script exported from a notebook, let a main guard run if an answer needs it.
+
+        The block ran in the notebook, where `__name__` was "__main__". It is run here only if it
+        sets a name that an answer needs and that nothing else sets.
+        """
         guards = [each for each in statements if isinstance(each, ast.If) and is_main_guard(each)]
         if not guards:
             return
@@ -176,6 +190,7 @@ class Loader:
                 guard.test = ast.copy_location(ast.Constant(True), guard.test)
 
     def _run_helper(self, module: ModuleType, path: str) -> None:
+        """Run another of the student's modules, which their code is importing."""
         with open(path, encoding="utf-8-sig", errors="replace") as stream:
             source = Source(os.path.relpath(path, self.folder), stream.read())
         self._importer.allow_relative_imports(module, path, source)
@@ -183,7 +198,8 @@ class Loader:
         if source.is_notebook or self.runner.is_salvaging or not is_inside_try(self._statements):
             self._run_file(RunningFile(source, path, vars(module)))
             return
-        # The student has a plan for when this import fails, so it must fail as it does in Python.
+        # The import is inside the student's own `try` or `with`, which may handle a failure. So
+        # nothing is rescued, and it fails as it does in Python.
         self.sources[path] = source
         self.modules.add(module.__name__)
         try:
@@ -196,7 +212,8 @@ class Loader:
 
     @cached_property
     def _shell(self) -> "ZMQInteractiveShell":
-        # Jupyter has started before the student's `code.py` or `random.py` can be found.
+        # IPython must not import a student's `code.py` or `random.py` in place of Python's. A real
+        # Jupyter has started before those can be found.
         with self._importer.without_student_modules():
             from grader.sandbox.load.shell import ZMQInteractiveShell
 
@@ -217,7 +234,7 @@ class Loader:
         return shell
 
     def _take_from_written_files(self, file: RunningFile) -> None:
-        """A notebook may put an answer in a file with `%%writefile`, and never import it."""
+        """Import any missing answer that a notebook only wrote to a file, with `%%writefile`."""
         for writer in reversed(self._statements[file.path]):
             magic = magic_in(writer)
             if not magic or magic.name not in ("writefile", "file") or not magic.words:
@@ -241,12 +258,14 @@ class Loader:
             self.notes.say(source, line, what)
 
     def _doubt_what_was_skipped(self, names: dict[str, Any]) -> None:
+        """Raise a doubt for each skipped statement that a graded name may depend on."""
         if not self.runner.skipped:
             return
         flow = self._flow()
         needs = {name: flow.needs([name]) for name in self._graded}
         known = {*vars(builtins), *names, *(name for helper in self._helpers for name in helper)}
-        # Only these can have been waiting for a statement whose text does not say what it sets.
+        # A statement such as `import *` may set any name. Skipping one is taken to harm only these:
+        # the graded names that are stubs, or are unset, or need a name that is.
         lacking = [
             name
             for name in self._graded
@@ -263,7 +282,10 @@ class Loader:
 
 
 def _without_unused_cells(items: list[Item], source: Source) -> list[Item]:
-    """Of the handout's own cells, which check and plot, keep what the student's code reads."""
+    """Drop the statements of the handout's own cells, which only check and plot.
+
+    One is kept if it sets a name that the student's code reads, directly or through another.
+    """
     supplied = [i for i in items if isinstance(i, ast.stmt) and source.is_supplied(i.lineno)]
     if not supplied:
         return items

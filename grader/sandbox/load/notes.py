@@ -1,4 +1,4 @@
-"""What the loader tells of: notes for the student, and doubts that may need a person."""
+"""Collects notes for the student about their file, and doubts that may need a person."""
 
 import os
 import sys
@@ -18,37 +18,43 @@ Report = Callable[[Note], None]
 REFUSED = "does something that the grading machine does not allow"
 _MAX_NOTES = 20
 _MAX_CAUSES = 10
+# The modules whose frames lie between an `import` statement and a finder. The watch for forbidden
+# calls is one, since it wraps every import.
 _IMPORT_MACHINERY = ("importlib", "_frozen_importlib", "grader.sandbox.forbid.watch")
 
 
 class Notes:
-    """`sources` holds each of the student's files that has been loaded, by its path.
+    """Keeps the notes that are made while loading, and hands each doubt to `report` at once.
 
     A doubt is something that this machine did or lacks, and that may cost right code its marks.
     """
 
     def __init__(self, sources: dict[str, Source], report: Report) -> None:
+        # `sources` holds each of the student's files that has been loaded, by its path.
         self.sources, self._report = sources, report
         self.said: list[Note] = []
         self.doubts_raised = 0
         self._doubted: set[Note] = set()
 
     def say(self, source: Source, line: int, what: str) -> Note:
+        """Make a note about a line, and keep it for the student."""
         note = cite(source, line, what)
         if len(self.said) < _MAX_NOTES and note not in self.said:
             self.said.append(note)
         return note
 
     def doubt(self, note: Note, names: Sequence[str] = ()) -> None:
+        """Report a doubt, once. `names` are the graded names that it may touch; none means any."""
         self.doubts_raised += 1
         if len(self._doubted) < _MAX_NOTES and note not in self._doubted:
             self._doubted.add(note)
             self._report(replace(note, names=tuple(names)))
 
     def doubt_here(self, what: str) -> None:
-        """Of the student's line that is running.
+        """Raise a doubt about the student's line that is running.
 
-        While a library is imported it tries things that it can do without, and those do not count.
+        There is none while a library is being imported, since libraries try things that they can do
+        without.
         """
         for frame, line in walk_stack(sys._getframe(1)):
             if source := self.sources.get(frame.f_code.co_filename):
@@ -58,7 +64,7 @@ class Notes:
         return self.doubt(Note(f"A thread of this file {what}"))
 
     def doubt_error(self, error: BaseException) -> None:
-        """If the error, or one behind it, might not happen on the student's own machine."""
+        """Raise a doubt if this error, or its cause, may not happen on the student's machine."""
         lines = [(f.f_code.co_filename, line) for f, line in walk_tb(error.__traceback__)]
         own = [(self.sources[path], line) for path, line in lines if path in self.sources]
         cause: BaseException | None = error
@@ -71,7 +77,11 @@ class Notes:
             cause = cause.__cause__ or cause.__context__
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
-        """Python asks this last, so the package is missing, even if the student's code hides it."""
+        """Raise a doubt for a missing package, even if the student's code hides the ImportError.
+
+        This object is at the end of `sys.meta_path`, so Python asks it only when no other finder
+        has found the module.
+        """
         for frame, line in walk_stack(sys._getframe(1)):
             if frame.f_code.co_name == "_handle_fromlist":
                 return  # `from numpy import typo`: the package is there
@@ -88,6 +98,7 @@ def cite(source: Source, line: int, what: str) -> Note:
 
 
 def describe(error: BaseException) -> str:
+    """An exception's text, cut short. Empty if its `__str__` fails."""
     try:
         return str(error)[:2000]
     except BaseException:
@@ -95,6 +106,7 @@ def describe(error: BaseException) -> str:
 
 
 def what_happened(error: BaseException) -> str:
+    """What a line did, in words that follow the line in a note."""
     if isinstance(error, ModuleNotFoundError) and error.name:
         return _needs(error.name)
     if isinstance(error, AskedForInput):

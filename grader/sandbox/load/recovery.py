@@ -1,4 +1,4 @@
-"""The statements of text that does not parse, with each syntax error kept to its own function."""
+"""Finds the statements in text that does not parse, so a syntax error costs only its function."""
 
 import ast
 import re
@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-# The loader provides this name; the stand-in for a broken method calls it with a line number.
+# A method with a syntax error is replaced by one that calls this name with the error's line.
+# `Runner.record_syntax_error` defines it.
 UNREADABLE = "__unreadable__"
 
 _STARTS_BLOCK = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -17,10 +18,12 @@ _IMPORTS = re.compile(r"\s*(?:import \w|from [\w.]+ import )")
 _SETS = re.compile(r"\s*\w+ *=(?!=)")
 _TOKEN = re.compile(r"""#.*|'''|\"\"\"|'(?:\\.|[^'\\])*'?|"(?:\\.|[^"\\])*"?|\\.|[()\[\]{}]""")
 _ENDS_STRING = {quotes: re.compile(rf"(?:\\.|[^\\])*?{quotes}") for quotes in ("'''", '"""')}
+# Unusual spaces become plain ones, and invisible characters are dropped.
 _TYPOGRAPHY = str.maketrans(
     {**dict.fromkeys("\xa0\u2002\u2003\u202f\u3000", " "), **dict.fromkeys("\u200b\ufeff\0\x1a")}
 )
-# Past this many errors the text is pasted output, and only definitions are worth the parser's time.
+# Past this many errors the text is taken to be pasted output, and only its definitions, imports and
+# assignments are parsed.
 _MAX_BROKEN_BLOCKS = 300
 # How often the text may be read in search of closing quotes, so that recovery stays linear.
 _MAX_PASSES = 12
@@ -50,7 +53,7 @@ def parse(lines: list[str], offset: int) -> list[ast.stmt]:
 
 
 def recover(lines: list[str], offset: int, is_cell: bool) -> Iterator[Item]:
-    """`offset` is the number of the file's lines that come before these."""
+    """Read lines that may not parse. `offset` is how many of the file's lines come before them."""
     lines = list(lines)
     yield from _undo_pasting(lines, offset, is_cell)
     try:
@@ -84,7 +87,10 @@ def _undo_pasting(lines: list[str], offset: int, is_cell: bool) -> Iterator[Mend
 
 
 class _Blocks:
-    """A block runs from one unindented line to the next. Indices count lines from 0."""
+    """Parses text a block at a time, so that an error in one block leaves the others whole.
+
+    A block runs from one unindented line to the next. Indices count lines from 0.
+    """
 
     def __init__(self, lines: list[str], offset: int) -> None:
         self.lines, self.offset = lines, offset
@@ -97,6 +103,7 @@ class _Blocks:
             # A stray @ at the end of one function is no decorator of the next.
             decorated = decorated and bool(line.strip())
         self.starts.append(len(lines))
+        # How many more characters `_closed_at` may read.
         self._scan_allowance = _MAX_PASSES * sum(len(line) + 1 for line in lines)
         self._errors = 0
 
@@ -113,7 +120,8 @@ class _Blocks:
             found = self._parse(start, end)
             if isinstance(found, BrokenBlock) and (far := self._closed_at(start, end)) > end:
                 joined = self._parse(start, far)
-                # A string that takes in a definition and still fails was never closed.
+                # The block may go on in a string or brackets. If the longer block fails too, use it
+                # only where that would swallow no definition or import.
                 if isinstance(joined, list) or not any(
                     map(_defines_or_imports, self.lines[end:far])
                 ):
@@ -125,6 +133,7 @@ class _Blocks:
             done = end
 
     def _parse(self, start: int, end: int, margin: str = "") -> list[ast.stmt] | BrokenBlock:
+        """The statements of these lines once `margin` is taken off each, or else their error."""
         lines = [line.removeprefix(margin) for line in self.lines[start:end]]
         try:
             return parse(lines, self.offset + start)
@@ -135,13 +144,16 @@ class _Blocks:
         # A missing body is noticed only at the end of the blank lines that follow.
         while line > 1 and not _is_code(lines[line - 1]):
             line -= 1
-        # The parser counted from the start of the block.
+        # A line number in the parser's message counts from the start of the block, so drop it.
         message = re.sub(r" \(detected at line \d+\)| on line \d+", "", message)
         named = next(filter(None, map(_DEFINES.match, lines)), None)
         return BrokenBlock(self.offset + start + line, message, named[2] if named else None)
 
     def _closed_at(self, start: int, end: int) -> int:
-        """Where a block ends whose strings or brackets hold unindented lines."""
+        """Where a block really ends, if its open strings or brackets run on past `end`.
+
+        It is `end` if they are never closed.
+        """
         quotes, depth = "", 0
         for index in range(start, len(self.lines)):
             line = self.lines[index]
@@ -162,7 +174,7 @@ class _Blocks:
         return end if quotes or depth > 0 else len(self.lines)
 
     def _divide(self, start: int, end: int, broken: BrokenBlock) -> Iterator[Item]:
-        """Save what shares a block with an error, but is no part of the function that has it."""
+        """Split a broken block further, to save any code that is outside the broken function."""
         cuts = [start, *self._stray_indents(start, end), end]
         for first, last in pairwise(cuts):
             found = self._parse(first, last) if len(cuts) > 2 else broken
@@ -186,7 +198,9 @@ class _Blocks:
         return named is not None and named[1] != "class"
 
     def _stray_indents(self, start: int, end: int) -> Iterator[int]:
-        """The lines that were meant to be unindented."""
+        """The indented lines of a block that look meant to start a top-level statement."""
+        # `has_body`: a line has opened a body, as `def` does. `body`: that body's indent.
+        # `returned`: the last line was a `return` or `raise` at that indent.
         quotes, depth, has_body, body, returned = "", 0, False, None, False
         for index in range(start, end):
             line = self.lines[index]
@@ -210,7 +224,7 @@ class _Blocks:
     def _without_broken_functions(
         self, start: int, end: int, broken: BrokenBlock
     ) -> Iterator[Item]:
-        """A class, `try` or `if`, with a stand-in for each function in it that does not parse."""
+        """A class, `try` or `if`, in which each function that does not parse is made to raise."""
         lines, errors, index = self.lines[start:end], [], start
         while (index := index + 1) < end:
             named = _DEFINES.match(self.lines[index])

@@ -1,4 +1,7 @@
-"""A graded function whose name was then given to a number, or to a stub from the template."""
+"""Puts back a graded function whose name was later given to a value, or to a template's stub.
+
+After `mse = mse(theta, X, y)`, Python has lost the student's function. It is graded all the same.
+"""
 
 import ast
 import dis
@@ -17,20 +20,28 @@ _BEFORE_THE_RAISE |= {"LOAD_GLOBAL", "LOAD_CONST", "LOAD_SMALL_INT"}
 
 
 class _Replaced(NamedTuple):
+    """The statement that last gave a graded name to a stub, or to something not callable."""
+
     source: Source
     line: int
 
 
 class ReusedNames:
-    """`graded` names the functions and classes that are asked for; `modules`, the student's."""
+    """Follows the graded names through loading, and restores the functions that were lost.
+
+    `graded` names the functions and classes that are asked for, and `modules` the student's
+    modules.
+    """
 
     def __init__(self, graded: Collection[str], modules: Collection[str]) -> None:
         self._graded, self._modules = graded, modules
+        # The latest value of each name, and the latest that was a real answer.
         self._seen: dict[str, Any] = {}
         self._answers: dict[str, Any] = {}
         self._replaced: dict[str, _Replaced] = {}
         # Each namespace and name to which a function was put back, and what Python left there.
         self._put_back: list[tuple[dict[str, Any], str, Any]] = []
+        # For each graded function, the reused names that it reads and never calls.
         self._wants_values: dict[str, set[str]] = {}
 
     def after_statement(self, node: ast.stmt, names: dict[str, Any], source: Source) -> None:
@@ -45,6 +56,7 @@ class ReusedNames:
                 self._answers[name] = value
 
     def lost(self, main: dict[str, Any]) -> list[str]:
+        """The names that once held an answer, and have ended as a stub or not callable."""
         return [
             name
             for name in self._answers
@@ -68,7 +80,11 @@ class ReusedNames:
         self._wants_values = {name: flow.reads_as_values(name, values) for name in self._graded}
 
     def prepare_for(self, function: str) -> None:
-        """After `variance = variance(x)`, a function that returns `variance` means the number."""
+        """Before a call, set each reused name to the function or to the value, as the callee needs.
+
+        After `variance = variance(x)`, another function that only reads `variance` means the
+        number.
+        """
         wanted = self._wants_values.get(function, ())
         for names, name, value in self._put_back:
             names[name] = value if name in wanted else self._answers[name]

@@ -33,10 +33,13 @@ from grader.sandbox.protocol import Note
 Announce = Callable[[str, bool], None]
 
 _BLOCKS = (ast.If, ast.Try, ast.With, ast.For, ast.While, ast.ClassDef)
-# In Jupyter an event loop is always running, and these need one.
+# In Jupyter an event loop is always running. A statement with one of these names needs that, so it
+# is run inside one.
 _NEEDS_A_LOOP = {"create_task", "ensure_future", "gather", "get_running_loop"}
-# A function may ask for the loop later, and from Python 3.14 none is made on demand.
+# With one of these, a function may ask for the loop later. So one is set, since from Python 3.14
+# none is made on demand.
 _MAY_ASK_FOR_A_LOOP = {"asyncio", "nest_asyncio", "get_event_loop", *_NEEDS_A_LOOP}
+# The packages with which a notebook checks its own answers. They are not imported while grading.
 _NOTEBOOK_TOOLS = ("otter.", "grader.checking.")
 
 
@@ -51,20 +54,29 @@ class RunningFile:
     source: Source
     path: str
     names: dict[str, Any]
+    # The compiler's flags, which gain each `from __future__` import that has run.
     flags: int = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    # The note on each syntax error, by its line.
     syntax_errors: dict[int, str] = field(default_factory=dict)
 
 
 class Runner:
-    """`skip` gives the reason for each statement, by its key, that did not end last time."""
+    """Runs top-level statements, and keeps a record of those that did not reach their end.
+
+    Before a statement that might hang, it calls `announce` with the statement's key. If the sandbox
+    then has to be killed, the next one gets that key in `skip`, with the reason.
+    """
 
     def __init__(self, notes: Notes, announce: Announce, skip: dict[str, str]) -> None:
         self.notes, self.announce, self._skip = notes, announce, skip
         # Each statement that did not run to its end, with its note.
         self.skipped: list[tuple[ast.stmt, Note]] = []
-        # For a name that such a statement should have set: the missing package, and the note.
+        # For each name that such a statement should have set: the package that was missing, if that
+        # was the cause, and the note.
         self.unset: dict[str, tuple[str | None, Note]] = {}
+        # Whether `keep_definitions` is at work.
         self.is_salvaging = False
+        # The announced statements under way. There are several while one imports a helper module.
         self._running: list[tuple[str, bool]] = []
         self._loop: Any = None
 
@@ -82,19 +94,20 @@ class Runner:
             self._try(node, key, file)
             _keep_plots_off_screen()
             self._running.pop()
+            # A hang from here on is the fault of the outer statement.
             if self._running:
                 self.announce(*self._running[-1])
 
     def record_skip(self, node: ast.stmt, note: Note, package: str | None = None) -> None:
         self.skipped.append((node, note))
         for name in assigned(node):
-            # The first failure is the cause, and names the package if one is missing.
+            # A missing package is the likeliest cause of any later failure, so its note is kept.
             earlier_package, _ = self.unset.get(name, (None, None))
             if not earlier_package:
                 self.unset[name] = package, note
 
     def record_syntax_error(self, broken: BrokenBlock, file: RunningFile) -> None:
-        """For code that has a syntax error: what it defines raises when it is called."""
+        """Note a syntax error, and make what that code was to define raise when it is called."""
         what = f"has a syntax error: {broken.message.rstrip('.')}."
         note = self.notes.say(file.source, broken.lineno, what)
         file.syntax_errors[broken.lineno] = note.text
@@ -102,7 +115,8 @@ class Runner:
             text = f"{note.text} A newer Python than the grading machine's may allow it."
             self.notes.doubt(replace(note, text=text))
         file.names[UNREADABLE] = lambda line: _unreadable(file.syntax_errors[line])()
-        # In a notebook a broken cell leaves the earlier definition in force, unless that is a stub.
+        # An earlier function of that name stays in force, as it would after a broken cell in a
+        # notebook, unless it is a stub.
         earlier = file.names.get(broken.name or "")
         if broken.name and (not isinstance(earlier, FunctionType) or is_stub(earlier)):
             file.names[broken.name] = _unreadable(note.text)
@@ -117,7 +131,8 @@ class Runner:
             if only_imports and (not isinstance(inner, IMPORTS) or "*" in assigned(inner)):
                 continue
             if any(name not in names or is_stub(names[name]) for name in assigned(inner)):
-                # An import that the student guarded is no news, unless a function needs it.
+                # A failed import here gets no note of its own. If a function needs the name, its
+                # error will say why that is unset.
                 notes = len(self.notes.said)
                 self.run(inner, f"{key}.{index}", file)
                 if isinstance(inner, IMPORTS):
@@ -125,6 +140,7 @@ class Runner:
         self.is_salvaging = was_salvaging
 
     def _try(self, node: ast.stmt, key: str, file: RunningFile) -> None:
+        """Compile and run a statement. Whatever goes wrong is recorded, and not raised."""
         doubts = self.notes.doubts_raised
         try:
             code = _compile(node, file)
@@ -143,7 +159,8 @@ class Runner:
         elif isinstance(node, ast.ImportFrom) and node.module == "__future__":
             file.flags |= getattr(__future__, node.names[0].name).compiler_flag
         elif isinstance(node, ast.Try) and self.notes.doubts_raised > doubts:
-            # A package that only we lack may have cut short a list of imports.
+            # A package that this machine lacks may have cut short the imports in the `try`, so run
+            # the rest of them.
             self.keep_definitions(node, key, file, only_imports=True)
         elif (
             "matplotlib.pyplot" in sys.modules and not file.source.is_notebook and calls_show(node)
@@ -151,6 +168,7 @@ class Runner:
             self.notes.say(file.source, node.lineno, "would open a window; none was opened.")
 
     def _execute(self, code: CodeType, file: RunningFile) -> Any:
+        """Run compiled code, with an event loop if it would have used Jupyter's."""
         awaits = code.co_flags & CO_COROUTINE
         names = {*code.co_names} if file.source.is_notebook else set()
         if not awaits and not names & _MAY_ASK_FOR_A_LOOP:
@@ -175,7 +193,8 @@ class Runner:
             line = _line_of(error, file.path) or line
         outcome = "that part was left out" if kept else "it was skipped"
         what = f"{what_happened(error)}, so {outcome}."
-        # A bare name is only shown, and may be one of IPython's commands, such as `ls`.
+        # The student is not told of a failure in the handout's own cells, nor of a bare name that
+        # ends a cell: that only displays a value, or is an IPython command such as `ls`.
         is_shown = node in file.source.outputs and isinstance(getattr(node, "value", 0), ast.Name)
         if is_shown or file.source.is_supplied(line):
             note = cite(file.source, line, what)
@@ -186,7 +205,10 @@ class Runner:
             self.notes.doubt(note)
 
     def _salvage(self, node: ast.stmt, key: str, file: RunningFile) -> bool:
-        """Keep the definitions that a failed statement holds. True if it is one, and was kept."""
+        """Keep the definitions in a statement that failed or was skipped.
+
+        A function or class is tried again without its failing parts. Returns True if that worked.
+        """
         if not isinstance(node, ast.FunctionDef | ast.ClassDef):
             self.keep_definitions(node, key, file)
             return False
@@ -196,13 +218,13 @@ class Runner:
             is_safe = key not in self._skip or isinstance(part, ast.Name)
             return is_safe and _evaluates(part, file)
 
-        node = copy.deepcopy(node)  # what may have been lost is worked out from the original
+        node = copy.deepcopy(node)  # the loader's doubts are worked out from the original
         prune(node, works)
         # A decorator may be what hung, so this second try is announced as well.
         if (key := f"{key}.again") not in self._skip:
             self.announce(key, False)
             with suppress(BaseException):
-                # An annotation may be what failed, and this time none is worked out.
+                # An annotation may be what failed, so this time none is evaluated.
                 exec(_compile(node, file, __future__.annotations.compiler_flag), file.names)
                 return True
         return False
@@ -212,7 +234,8 @@ def _compile(node: ast.stmt, file: RunningFile, flags: int = 0) -> CodeType:
     flags |= file.flags
     is_output = isinstance(node, ast.Expr) and node in file.source.outputs
     tree = ast.Expression(vars(node)["value"]) if is_output else ast.Module([node], [])
-    # Python compiles a whole file first, before any line of it can turn warnings into errors.
+    # An earlier statement may have turned warnings into errors. That must not affect compiling,
+    # since Python compiles a whole file before it runs any of it.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         code: CodeType = compile(tree, file.path, "eval" if is_output else "exec", flags, True)
@@ -220,7 +243,7 @@ def _compile(node: ast.stmt, file: RunningFile, flags: int = 0) -> CodeType:
 
 
 def _keep_output(value: Any, count: int, names: dict[str, Any]) -> None:
-    """A cell's value is `Out[3]` and `_3`, and also `_` unless the student has set that."""
+    """Keep a cell's value as Jupyter does: in `Out[3]`, `_3` and `_` (unless that is taken)."""
     outputs = names.setdefault("_oh", {})
     names.setdefault("Out", outputs)
     if "_" not in names or any(names["_"] is each for each in ("", *outputs.values())):
@@ -236,7 +259,7 @@ def _unreadable(note: str) -> Callable[..., None]:
 
 
 def _line_of(error: BaseException, path: str) -> int | None:
-    """The line of a block at which it failed, and not that of a function which it called."""
+    """The top-level line at which a block failed, and not a line in a function that it called."""
     lines = [
         line
         for frame, line in walk_tb(error.__traceback__)
@@ -254,7 +277,10 @@ def _evaluates(node: ast.expr, file: RunningFile) -> bool:
 
 
 class _Absent:
-    """Any attribute or call gives itself. As a `with`, it hides errors, as `once_written` does."""
+    """Takes the place of a notebook tool, and does nothing: any attribute or call gives itself.
+
+    As a `with`, it hides errors, as the real `notebook_cells.once_written` does.
+    """
 
     def __getattr__(self, name: str) -> "_Absent":
         if name.startswith("__"):
@@ -274,12 +300,16 @@ class _Absent:
 
 
 def _replace_notebook_tool(node: ast.stmt, names: dict[str, Any]) -> bool:
-    """Whether this sets up the notebook's tools. The name that it imports gets a stand-in."""
+    """Whether this statement sets up the notebook's checking tools, and so must not be run.
+
+    Each name that it would have imported is set to an `_Absent`.
+    """
     match node:
         case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module), _, 0):
             pass
         case ast.Expr(ast.Call(ast.Name("_set_up"))):
-            # The first cell's call, where an export or an edit has hidden that the cell is ours.
+            # The handout's first cell makes this call. It gets here if an export or an edit has
+            # hidden that the cell came with the handout.
             return "otter" in ast.unparse(node)
         case _:
             return False
@@ -289,7 +319,7 @@ def _replace_notebook_tool(node: ast.stmt, names: dict[str, Any]) -> bool:
 
 
 def _keep_plots_off_screen() -> None:
-    """`matplotlib.use("TkAgg")` is right on a laptop, and would fail every later plot here."""
+    """Disable `matplotlib.use`: "TkAgg" is right on a laptop, but would fail every plot here."""
     if matplotlib := sys.modules.get("matplotlib"):
         vars(matplotlib)["use"] = _stay_off_screen
 

@@ -1,4 +1,4 @@
-"""IPython itself, for a notebook's magics. Only code that has one pays for importing it."""
+"""Runs a notebook's magics with IPython. It is slow to import, so that waits until needed."""
 
 import importlib
 import re
@@ -15,7 +15,8 @@ from traitlets.config import Config
 
 from grader.sandbox.load.ipynb import read_cells
 
-# A package that such a line would have installed is reported when it is found to be missing.
+# No shell command is run, but these two kinds raise no doubt. One only shows something. The other
+# installs a package, which raises its own doubt if it turns out to be missing.
 _INSTALLS = re.compile(r"\b(?:pip3?|conda|mamba|uv|apt|apt-get)\b.*\binstall\b")
 _ONLY_SHOWS = re.compile(
     r"(?:(?:ls|dir|pwd|echo|cat|head|tail|wc|date|which|nvidia-smi|pip3? (?:list|show|freeze))\b"
@@ -25,34 +26,37 @@ _NOT_RUN = "is a shell command, and none is run while grading."
 
 
 class _RunOnceTimer(execution.Timer):
-    """`%timeit` would run its statement for seconds, to print a time that nobody reads."""
+    """Runs `%timeit`'s statement once for each measurement, since nobody will read the time."""
 
     def timeit(self, number: int = 1) -> float:
         once = super().timeit(1)  # type: ignore[no-untyped-call]
-        return max(0.2, float(once) * number)  # from 0.2 s on, it looks no further
+        return max(0.2, float(once) * number)  # `%timeit` tries more loops until 0.2 s pass
 
     def repeat(self, repeat: int = 1, number: int = 1) -> list[float]:
         return [self.timeit(number)]
 
 
 class ZMQInteractiveShell(InteractiveShell):
-    """Hands code back to the loader, so that it is rescued and cited like the student's other code.
+    """An IPython shell that hands the code inside magics back to the loader.
 
-    It has the name of Jupyter's shell, since that is how code asks whether it is in a notebook.
-    `run_code_in(names, path, text)` runs a file, or with no path a cell. `refuse(what)` tells of
-    something that was not done.
+    So that code is rescued and cited like the student's other code. The class has the name of
+    Jupyter's own shell, since code checks that name to learn whether it is in a notebook.
     """
 
+    # The loader sets these two. `run_code_in(names, path, text)` runs a file, or with no path a
+    # cell.
     run_code_in: Callable[[dict[str, Any], str, str], None]
+    # Raises a doubt, in these words, about something that was not done.
     refuse: Callable[[str], None]
 
     @classmethod
     def around(cls, module: ModuleType) -> "ZMQInteractiveShell":
+        """Start a shell whose namespace is that of a module which may have begun to run."""
         config = Config(HistoryManager=Config(enabled=False))
         own, folder = dict(vars(module)), tempfile.TemporaryDirectory(prefix=".ipython-")
         cls.clear_instance()
         shell = cls.instance(user_module=module, config=config, ipython_dir=folder.name)
-        # It starts late, and must not take back a name such as `_` or `In` that is now theirs.
+        # Starting a shell sets names such as `_` and `In`. Put back any that the student had set.
         vars(module).update(own)
         vars(shell)["_folder"] = folder  # it is removed when the shell goes
         shell.last_execution_result = ExecutionResult(None)  # type: ignore[no-untyped-call]
@@ -60,7 +64,7 @@ class ZMQInteractiveShell(InteractiveShell):
         return shell
 
     def pass_for_a_kernel(self) -> None:
-        """Code also asks whether it is in a notebook by looking for this module."""
+        """Provide a dummy `ipykernel`, which code looks for to tell that it is in a notebook."""
         kernel = ModuleType("ipykernel")
         vars(kernel).update(version_info=(7, 0, 0), __version__="7.0.0")  # widgets then look at it
         sys.modules.setdefault("ipykernel", kernel)
@@ -107,7 +111,7 @@ class ZMQInteractiveShell(InteractiveShell):
         return list(getattr(magics.registry.get("ScriptMagics"), "script_magics", ()))
 
     def system(self, cmd: str) -> None:
-        """Never run, even where it could be: `check` must not install or delete anything."""
+        """Run nothing, even unconfined: `grader check` must not install or delete anything."""
         if not (_INSTALLS.search(cmd) or _ONLY_SHOWS.fullmatch(cmd.strip())):
             self.refuse(_NOT_RUN)
 
@@ -123,6 +127,6 @@ class ZMQInteractiveShell(InteractiveShell):
         return gui, "agg"
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        """A magic that would only print its error raises it, so that the loader can tell of it."""
+        """Raise the error that a magic would only print, so that the loader can note it."""
         if error := sys.exc_info()[1]:
             raise error

@@ -23,7 +23,7 @@ _NEW_SYNTAX = {
 
 
 class Magic(NamedTuple):
-    """One of IPython's. Only a cell magic has a `body`."""
+    """A use of one of IPython's magics, such as `%time`. Only a cell magic has a `body`."""
 
     name: str
     line: str
@@ -78,7 +78,7 @@ def is_quick(node: ast.stmt) -> bool:
 
 
 def one_import_each(statements: Iterable[_T]) -> Iterator[_T | ast.stmt]:
-    """`import seaborn, numpy` must still give NumPy where seaborn is missing."""
+    """Split imports by name, so `import seaborn, numpy` gives NumPy where seaborn is missing."""
     for node in statements:
         if isinstance(node, ast.Import):
             yield from (ast.copy_location(ast.Import([name]), node) for name in node.names)
@@ -90,7 +90,7 @@ def one_import_each(statements: Iterable[_T]) -> Iterator[_T | ast.stmt]:
 
 
 def ends_at_once(node: ast.stmt) -> bool:
-    """Whether the statement is sure to end at once."""
+    """Whether it only defines a plain function, or evaluates a constant or a name."""
     parts: Sequence[ast.expr | None]
     if isinstance(node, ast.FunctionDef):
         if node.decorator_list:
@@ -104,6 +104,7 @@ def ends_at_once(node: ast.stmt) -> bool:
 
 
 def assigned(node: ast.stmt) -> Iterator[str]:
+    """The names that a statement sets, defines, imports or deletes. `import *` gives "*"."""
     waiting: list[ast.AST] = [node]
     while waiting:
         part = waiting.pop()
@@ -118,12 +119,16 @@ def assigned(node: ast.stmt) -> Iterator[str]:
 
 
 def calls_show(node: ast.stmt) -> bool:
+    """Whether it is a call such as `plt.show()`."""
     call = node.value if isinstance(node, ast.Expr) else None
     return isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] == "show"
 
 
 def prune(node: ast.FunctionDef | ast.ClassDef, works: Callable[[ast.expr], bool]) -> None:
-    """Take out the decorators, defaults and class attributes that cannot be worked out."""
+    """Take out the decorators and class attributes for which `works` is false.
+
+    Such a default becomes None. A class also loses any statement but a definition or an assignment.
+    """
 
     def keep(part: ast.expr) -> bool:
         return isinstance(part, ast.Constant) or works(part)
