@@ -7,11 +7,10 @@ from pathlib import Path
 
 from fuzz.common import assignment, stretched
 from grader.errors import InputError
-from grader.lms.download import _READERS
 from grader.lms.entries import Entry, Unreadable
-from grader.lms.reading import Reading
-from grader.lms.systems import folder as plain
-from grader.lms.systems import gradescope as gradescope_metadata
+from grader.lms.reading import DownloadReading
+from grader.lms.systems import DOWNLOADS, gradescope
+from grader.lms.systems.folder import PLAIN
 
 _CONTENT = b"\n\n"
 _ROSTER = frozenset({"1234", "#ann", "Participant 51007"})
@@ -87,10 +86,10 @@ def read(data: bytes) -> None:
     listing, _, content = data.partition(_CONTENT)
     lines = sorted(set(listing.decode(errors="surrogateescape").split("\n")))
     folder = _Listed("/", b"", [_Listed(line, content, []) for line in lines if line.strip("/")])
-    for reader in (*_READERS, plain):
-        if reader is plain or reader.recognises(folder, assignment()):
+    for system in (*DOWNLOADS, PLAIN):
+        if system.recognises(folder, assignment()):
             with suppress(InputError):
-                reader.read(folder, Reading(assignment(), _ROSTER))
+                system.read(folder, DownloadReading(assignment(), _ROSTER))
     if content:
         with suppress(InputError):
-            gradescope_metadata.read_records(_Listed("index.yml", content, []))
+            gradescope.read_records(_Listed("index.yml", content, []))

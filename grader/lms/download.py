@@ -1,7 +1,7 @@
 """From the path that a TA gives to a submission for each student, with every file accounted for."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,41 +9,20 @@ from grader.causes import Problem
 from grader.course.assignment import Assignment
 from grader.course.config import Limits
 from grader.errors import InputError, NeedsAttention
-from grader.lms.entries import Archive, Entry, OnDisk, Unreadable, open_archive
-from grader.lms.reading import Reading
+from grader.lms.entries import DiskEntry, Entry, Unreadable, ZippedDownload, open_archive
+from grader.lms.reading import DownloadFormat, DownloadReading
 from grader.lms.sampling import Files, check_listing, foreign_files, may_hold_code
-from grader.lms.systems import (
-    blackboard,
-    brightspace,
-    canvas,
-    classroom,
-    classroom50,
-    gradescope,
-    moodle,
-    numbered,
-    otter,
-)
-from grader.lms.systems import folder as plain
+from grader.lms.systems import DOWNLOADS
+from grader.lms.systems.folder import PLAIN, is_class
 from grader.submissions.choose import CODE
 from grader.submissions.model import Download, Submission
 from grader.submissions.unpack import composed
 from grader.text import clip
 
-# The most distinctive names first: a Moodle or a Blackboard name can also be read as Canvas's.
-_READERS = (
-    gradescope,
-    moodle,
-    blackboard,
-    brightspace,
-    numbered,
-    canvas,
-    classroom50,
-    classroom,
-    otter,
-)
 _MAX_ID_BYTES = 200
 
-_Read = Callable[[Entry, Reading], None]
+# A download's format, and the folder that is its top.
+_Recognised = tuple[DownloadFormat, Entry]
 
 
 def read_download(
@@ -58,26 +37,27 @@ def read_download(
     A zipped class is unpacked into `scratch`, which must outlive the result. `roster_ids` settle
     names that can be read in two ways, and `ignore` holds resolved paths that are no one's work.
     """
-    reading = Reading(assignment, frozenset(roster_ids))
+    reading = DownloadReading(assignment, frozenset(roster_ids))
     try:
         if path.is_dir():
-            root: Entry = OnDisk(path.resolve(), "", True, frozenset(ignore))
+            root: Entry = DiskEntry(path.resolve(), "", True, frozenset(ignore))
             # A folder is a class unless it merely wraps one, which takes more to show.
-            found = _recognise(root, assignment) or _plain(root, assignment, 3)
-            return _read(path, root, found or (plain.SYSTEM, plain.read, root), reading, None)
+            found = _find_class(root, assignment, fewest=3) or (PLAIN, root)
+            return _read(path, root, found, reading, None)
         if not path.is_file():
             raise InputError(f"{path}: no such file or folder. Give the path of the submissions.")
         if path.suffix.lower() == ".zip":
             with open_archive(path, scratch) as archive:
                 root = archive.root
-                if not root.holds(otter.MARKER) and (
-                    found := _recognise(root, assignment) or _plain(root, assignment, 2)
+                markers = filter(None, (system.one_student_marker for system in DOWNLOADS))
+                if not any(map(root.holds, markers)) and (
+                    zipped := _find_class(root, assignment, fewest=2)
                 ):
-                    return _read(path, root, found, reading, archive)
+                    return _read(path, root, zipped, reading, archive)
     except OSError as error:
         raise InputError(f"{path}: it could not be read: {error.strerror}.") from None
     # A file brings no siblings: they may be the hidden suite, or classmates.
-    alone = Submission(_printable(composed(path.stem)), ((composed(path.name), path.resolve()),))
+    alone = Submission(_safe_id(composed(path.stem)), ((composed(path.name), path.resolve()),))
     return Download("file", [alone], is_class=False)
 
 
@@ -105,18 +85,15 @@ def _unwrapped(folder: Entry) -> Iterator[Entry]:
         folder = inner[0]
 
 
-def _recognise(root: Entry, assignment: Assignment) -> tuple[str, _Read, Entry] | None:
+def _find_class(root: Entry, assignment: Assignment, fewest: int) -> _Recognised | None:
+    """A known system's download or, failing that, a plain folder of at least `fewest` students."""
     for folder in _unwrapped(root):
-        for reader in _READERS:
-            if reader.recognises(folder, assignment):
-                return reader.SYSTEM, reader.read, folder
-    return None
-
-
-def _plain(root: Entry, assignment: Assignment, fewest: int) -> tuple[str, _Read, Entry] | None:
+        for system in DOWNLOADS:
+            if system.recognises(folder, assignment):
+                return system, folder
     for folder in _unwrapped(root):
-        if plain.is_class(folder, assignment, fewest):
-            return plain.SYSTEM, plain.read, folder
+        if is_class(folder, assignment, fewest):
+            return PLAIN, folder
         # With code beside it, a folder is a student's own drafts and not a wrapped class.
         if any(entry.name.lower().endswith(CODE) for entry in folder.children):
             break
@@ -126,13 +103,13 @@ def _plain(root: Entry, assignment: Assignment, fewest: int) -> tuple[str, _Read
 def _read(
     path: Path,
     root: Entry,
-    found: tuple[str, _Read, Entry],
-    reading: Reading,
-    archive: Archive | None,
+    found: _Recognised,
+    reading: DownloadReading,
+    archive: ZippedDownload | None,
 ) -> Download:
-    system, read, folder = found
+    system, folder = found
     assignment = reading.assignment
-    read(folder, reading)
+    system.read(folder, reading)
     if not reading.found:
         state = "holds no submissions" if root.children else "is empty"
         raise InputError(f"{path}: this folder {state}. Give the path of the submissions.")
@@ -153,11 +130,15 @@ def _read(
     if archive and all(each.problem_code is Problem.DAMAGED_IN_DOWNLOAD for each in submissions):
         raise InputError(f"{path}: this zip is damaged. Download it again.")
     used = {entry for _, files in reading.found for _, entry in files}
-    stray = f"is not named as {system} names work"
-    if system == plain.SYSTEM:
+    stray = f"is not named as {system.name} names work"
+    if system.name == PLAIN.name:
         stray = "is no student's work"
     unused = [*(archive.refused if archive else ()), *_unused(root, used, reading.reasons, stray)]
-    return Download(system, _distinct(submissions), [(_line(name), why) for name, why in unused])
+    return Download(
+        system.name,
+        _with_distinct_ids(submissions),
+        [(_one_line(name), why) for name, why in unused],
+    )
 
 
 def _within_limits(
@@ -181,12 +162,12 @@ def _fetched(submission: Submission, files: Files) -> Submission:
             submission = submission.with_problem(Problem.DAMAGED_IN_DOWNLOAD, words)
     return replace(
         submission,
-        student=_printable(submission.student),
+        student=_safe_id(submission.student),
         parts=tuple(parts),
-        name=_line(composed(submission.name)),
-        flags=tuple(map(_line, submission.flags)),
-        problem=_line(submission.problem),
-        time_doubt=_line(submission.time_doubt),
+        name=_one_line(composed(submission.name)),
+        flags=tuple(map(_one_line, submission.flags)),
+        problem=_one_line(submission.problem),
+        time_doubt=_one_line(submission.time_doubt),
         places=tuple((name, entry.place) for name, entry in files),
     )
 
@@ -206,17 +187,17 @@ def _unused(
             yield from _unused(child, used, reasons, reason)
 
 
-def _line(text: str) -> str:
+def _one_line(text: str) -> str:
     return clip(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
-def _printable(student: str) -> str:
+def _safe_id(student: str) -> str:
     """An id also names the student's files in the output folder."""
-    text = _line(student).replace("/", "_")
+    text = _one_line(student).replace("/", "_")
     return text.encode()[:_MAX_ID_BYTES].decode(errors="ignore") or "_"
 
 
-def _distinct(submissions: list[Submission]) -> list[Submission]:
+def _with_distinct_ids(submissions: list[Submission]) -> list[Submission]:
     """Ids that differ only in case would share a file on Windows and macOS."""
     uses = Counter(submission.student.casefold() for submission in submissions)
     numbers: Counter[str] = Counter()
@@ -228,8 +209,6 @@ def _distinct(submissions: list[Submission]) -> list[Submission]:
             while f"{key} ({numbers[key]})" in uses:
                 numbers[key] += 1
             flag = f"{uses[key]} submissions have the id {student}."
-            submission = replace(
-                submission, student=f"{student} ({numbers[key]})", flags=(*submission.flags, flag)
-            )
+            submission = replace(submission, student=f"{student} ({numbers[key]})").with_flag(flag)
         distinct.append(submission)
     return distinct

@@ -15,6 +15,11 @@ from pathlib import Path
 from grader.errors import InputError
 from grader.submissions.unpack import BAD_ZIP, MAX_DEPTH, composed, is_litter, obstacle, safe_name
 
+MAX_MEMBERS = 500_000
+MAX_UNPACKED_GB = 10
+_MAX_LISTING = 128 << 20
+_UNPACK_IT = "Unpack it yourself, and give the folder."
+
 
 class Unreadable(Exception):
     """One file cannot be had. The message follows its name: "is encrypted"."""
@@ -57,7 +62,7 @@ class Entry(ABC):
         except (Unreadable, OSError):
             return b""
 
-    def litter(self, path: str) -> "Entry | None":
+    def hidden_file(self, path: str) -> "Entry | None":
         """A file under this folder that `children` leaves out. A zip keeps none."""
         return None
 
@@ -75,7 +80,7 @@ class Entry(ABC):
         return self.files(name)
 
 
-class OnDisk(Entry):
+class DiskEntry(Entry):
     """Links are never followed. `ignore` holds resolved paths that are the staff's own."""
 
     def __init__(self, path: Path, place: str, is_folder: bool, ignore: Collection[Path]) -> None:
@@ -92,7 +97,7 @@ class OnDisk(Entry):
                 raise
             return []  # grading meets the same error, and reports it for this student alone
         entries = [
-            OnDisk(path, posixpath.join(self.place, composed(name)), is_folder, self._ignore)
+            DiskEntry(path, posixpath.join(self.place, composed(name)), is_folder, self._ignore)
             for name, is_folder in found
             if not is_litter(name) and (path := self._path / name) not in self._ignore
         ]
@@ -115,24 +120,18 @@ class OnDisk(Entry):
     def fetch(self) -> Path:
         return self._path
 
-    def litter(self, path: str) -> Entry | None:
+    def hidden_file(self, path: str) -> Entry | None:
         file = self._path / path
         # A path that goes through a link or through ".." is not its own real path.
         if os.path.realpath(file) != str(file):
             return None
-        return OnDisk(file, posixpath.join(self.place, path), False, ())
+        return DiskEntry(file, posixpath.join(self.place, path), False, ())
 
     def parts(self, name: str) -> Iterator[tuple[str, Entry]]:
         return self.files(name) if self._holds_ignored else iter([(name, self)])
 
 
-MAX_MEMBERS = 500_000
-MAX_UNPACKED_GB = 10
-_MAX_LISTING = 128 << 20
-_UNPACK_IT = "Unpack it yourself, and give the folder."
-
-
-class _Guarded(io.BufferedReader):
+class _ZipWithBoundedListing(io.BufferedReader):
     """zipfile reads the list of members in one call, then spends a kilobyte on each of them."""
 
     listing = True
@@ -150,14 +149,14 @@ class _Guarded(io.BufferedReader):
         return data
 
 
-class Archive:
+class ZippedDownload:
     """`refused` pairs each member that has no place in the tree under `root` with the reason."""
 
     def __init__(self, path: Path, archive: zipfile.ZipFile, scratch: Path) -> None:
         self._path, self._archive, self._scratch = path, archive, scratch
         self._numbers = itertools.count()
         self._unpacked = 0
-        self.root = _Member(self, path.stem, "", None)
+        self.root = _ZipEntry(self, path.stem, "", None)
         self.refused: list[tuple[str, str]] = []
         obstacles = []
         for member in archive.infolist():
@@ -210,13 +209,15 @@ class Archive:
             raise Unreadable("is damaged") from None
 
 
-class _Member(Entry):
-    def __init__(self, archive: Archive, name: str, place: str, info: zipfile.ZipInfo | None):
+class _ZipEntry(Entry):
+    def __init__(
+        self, archive: ZippedDownload, name: str, place: str, info: zipfile.ZipInfo | None
+    ):
         super().__init__(name, place, info is None)
         self._archive, self._info = archive, info
-        self._folders: dict[str, _Member] = {}
+        self._folders: dict[str, _ZipEntry] = {}
         # A list, since a zip may hold one name twice and neither copy may silently win.
-        self._files: list[_Member] = []
+        self._files: list[_ZipEntry] = []
         self._names: set[str] = set()
         self._path: Path | None = None
 
@@ -228,10 +229,10 @@ class _Member(Entry):
             return False
         place = posixpath.join(self.place, name)
         if info and not rest:
-            self._files.append(_Member(self._archive, name, place, info))
+            self._files.append(_ZipEntry(self._archive, name, place, info))
             return True
         if name not in self._folders:
-            self._folders[name] = _Member(self._archive, name, place, None)
+            self._folders[name] = _ZipEntry(self._archive, name, place, None)
         return not rest or self._folders[name].add(rest, info)
 
     @cached_property
@@ -252,9 +253,9 @@ class _Member(Entry):
 
 
 @contextmanager
-def open_archive(path: Path, scratch: Path) -> Iterator[Archive]:
+def open_archive(path: Path, scratch: Path) -> Iterator[ZippedDownload]:
     with ExitStack() as stack:
-        file = stack.enter_context(_Guarded(io.FileIO(path)))
+        file = stack.enter_context(_ZipWithBoundedListing(io.FileIO(path)))
         try:
             archive = stack.enter_context(zipfile.ZipFile(file))
         except BAD_ZIP:
@@ -262,4 +263,4 @@ def open_archive(path: Path, scratch: Path) -> Iterator[Archive]:
                 f"{path}: this zip is damaged, cut short or not a zip. Download it again."
             ) from None
         file.listing = False
-        yield Archive(path, archive, scratch.resolve())
+        yield ZippedDownload(path, archive, scratch.resolve())

@@ -9,14 +9,13 @@ from grader.errors import InputError
 from grader.lms.gradebook import Gradebook
 from grader.lms.match import Matching
 from grader.lms.ownership import is_excused, mark_in, row_key, same_mark
-from grader.lms.systems.moodle import MOODLE, past_moodles_checks
 from grader.results import Notice
 from grader.spreadsheets.numbers import decimal_mark, readings
 from grader.spreadsheets.table import SEPARATORS, Table, plain
 from grader.text import clip
 
 
-class _Listed(Enum):
+class _StudentList(Enum):
     """The notices that list students: a heading, and whether a person has to act."""
 
     KEPT = "Others' marks were kept (--replace-mark ID replaces one, --replace-marks all)", True
@@ -57,51 +56,52 @@ def fill(
     if max_score <= 0:
         raise InputError("The assignment has no points to put in a gradebook. Give it some.")
     written: dict[str, str] = {}
-    listed: dict[_Listed, list[str]] = {kind: [] for kind in _Listed}
+    listed: dict[_StudentList, list[str]] = {kind: [] for kind in _StudentList}
     values: dict[int, str] = {}
     mark, already = _decimal_mark(book), 0
     for student, row in matching.rows.items():
         cell, score = row.record[book.column.index], scores.get(student)
         if is_excused(cell):
-            listed[_Listed.EXCUSED].append(f"{row.label}: {cell}")
+            listed[_StudentList.EXCUSED].append(f"{row.label}: {cell}")
             continue
         if score is None:
-            listed[_Listed.NO_SCORE].append(row.label + f": {cell}" * bool(cell))
+            listed[_StudentList.NO_SCORE].append(f"{row.label}: {cell}" if cell else row.label)
             continue
         value = f"{score * book.points / max_score:.2f}"
         if row.is_draft:
-            listed[_Listed.DRAFT].append(row.label)
+            listed[_StudentList.DRAFT].append(row.label)
         if float(value) in readings(cell):
             already += 1
             continue
         key, theirs = row_key(row), mark_in(book, row)
         both = f"{row.label}: {cell or 'nothing'} in the gradebook, {value} from the grader"
         if row.is_locked:
-            listed[_Listed.LOCKED].append(both)
+            listed[_StudentList.LOCKED].append(both)
             continue
         if theirs and key not in own and not same_mark(theirs, value):
             if key not in to_replace:
-                kind = _Listed.DOUBTFUL if key in doubtful else _Listed.KEPT
+                kind = _StudentList.DOUBTFUL if key in doubtful else _StudentList.KEPT
                 listed[kind].append(both if student == row.key else f"{both} (ID {student})")
                 continue
-            listed[_Listed.REPLACED].append(both)
+            listed[_StudentList.REPLACED].append(both)
         values[row.record.line] = value.replace(".", mark)
         written[key] = value
 
     for row in matching.absent:
         cell = row.record[book.column.index]
-        kind = _Listed.EXCUSED if is_excused(cell) else _Listed.ABSENT
-        listed[kind].append(row.label + f": {cell}" * bool(cell))
-    listed[_Listed.UNMATCHED] = [f"{student}: {why}" for student, why in matching.unmatched.items()]
-    listed[_Listed.SHORTENED] = [row.label for row in matching.shortened]
-
-    content, mending = importable(book, book.table.with_values(book.column.index, values))
-    notices = [*_scaling(book, max_score, len(values), already), *mending]
-    notices += [
-        Notice(kind.value[0], tuple(map(clip, items)), kind.value[1])
-        for kind, items in listed.items()
-        if items
+        kind = _StudentList.EXCUSED if is_excused(cell) else _StudentList.ABSENT
+        listed[kind].append(f"{row.label}: {cell}" if cell else row.label)
+    listed[_StudentList.UNMATCHED] = [
+        f"{student}: {why}" for student, why in matching.unmatched.items()
     ]
+    listed[_StudentList.SHORTENED] = [row.label for row in matching.shortened]
+
+    content, mending = _importable(book, book.table.with_values(book.column.index, values))
+    notices = [*_summary(book, max_score, len(values), already), *mending]
+    for kind, items in listed.items():
+        if items:
+            heading, needs_action = kind.value
+            notices.append(Notice(heading, tuple(map(clip, items)), needs_action))
     return Filled(content, written, notices)
 
 
@@ -115,7 +115,7 @@ def _decimal_mark(book: Gradebook) -> str:
     return next(filter(None, map(decimal_mark, filter(None, cells))), ".")
 
 
-def _scaling(book: Gradebook, max_score: float, changed: int, already: int) -> list[Notice]:
+def _summary(book: Gradebook, max_score: float, changed: int, already: int) -> list[Notice]:
     most, points = book.column_points, book.points
     how = f"out of {points:g}"
     if points != max_score:
@@ -123,20 +123,21 @@ def _scaling(book: Gradebook, max_score: float, changed: int, already: int) -> l
     if most and most != points:
         how += f" (the column is out of {most:g})"
     heading = clip(book.table.header[book.column.index], 120)
-    count = f"{changed} mark{'s' * (changed != 1)}"
+    count = "1 mark" if changed == 1 else f"{changed} marks"
     said = f"Wrote {count} in the {book.system.name} column '{heading}', {how}"
-    said += f"; {already} were there already" * bool(already)
+    if already:
+        said += f"; {already} were there already"
     notices = [Notice(said, needs_action=False)]
     if most and points > most:
         notices.append(Notice(f"--points is above the column's {most:g}: the LMS may cap marks"))
     return notices
 
 
-def importable(book: Gradebook, table: Table) -> tuple[bytes, list[Notice]]:
+def _importable(book: Gradebook, table: Table) -> tuple[bytes, list[Notice]]:
     """`table` is the book's, filled in. An export as the LMS wrote it needs no mending."""
     system, notices = book.system, list[Notice]()
-    if system is MOODLE:
-        table, notices = past_moodles_checks(book, table)
+    if system.prepare_import:
+        table, notices = system.prepare_import(book, table)
     separator = table.separator if table.separator in system.separators else ","
     spellings = {plain(heading): heading for heading in system.headings}
     respelt = {

@@ -7,8 +7,9 @@ from datetime import datetime
 from functools import cached_property
 
 from grader.lms.names import letters
+from grader.results import Notice
 from grader.spreadsheets.table import Record, Table
-from grader.submissions.model import IdKind
+from grader.submissions.model import IdKind, Submission
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,26 +60,36 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class System:
-    """One LMS: how to know and read its export, and what its import takes.
+class GradebookFormat:
+    """How to recognise and read one LMS's gradebook export, and what its import accepts."""
 
-    `headings` must be spelt exactly. `encodings` is empty if the upload form asks for the dialect.
-    """
-
+    # What messages call the LMS.
     name: str
+    # Whether a row is the export's header. Each cell comes as `table.plain` leaves it.
     recognises: Callable[[list[str]], bool]
     read: Callable[[Table], Layout]
+    # The headings that the import accepts only in exactly this spelling.
     headings: tuple[str, ...]
+    # The characters that the import accepts between cells.
     separators: str
+    # The encodings that it accepts. Empty if its upload form asks for encoding and separator.
     encodings: tuple[str, ...] = ("UTF-8",)
+    # Whether an export covers one assignment, and not the whole course.
     one_assignment: bool = False
+    # Whether the import ignores a mark that is above what the column is out of.
+    skips_marks_above_maximum: bool = False
+    # Given the table with the marks filled in, makes any other change that the import needs, and
+    # says what the staff must know about importing it.
+    prepare_import: Callable[["Gradebook", Table], tuple[Table, list[Notice]]] | None = None
+    # The path of a student's page in feedback.zip, if the LMS finds the student by their row's id.
+    feedback_name: Callable[[Row], str] | None = None
 
 
 @dataclass(frozen=True)
 class Gradebook:
     """`points` is what full marks are worth, and `column_points` what the column is out of."""
 
-    system: System
+    system: GradebookFormat
     table: Table
     rows: list[Row]
     column: Column
@@ -113,6 +124,14 @@ class Gradebook:
             for kind, value in row.ids:
                 index.setdefault(loose_id(value), []).append((kind, row))
         return index
+
+    def row_with_id_of(self, work: Submission) -> Row | None:
+        """The first row that has one of the submission's ids, as an id of the same kind."""
+        for kind, value in work.ids:
+            for their_kind, row in self.by_id.get(loose_id(value), ()):
+                if kind is their_kind:
+                    return row
+        return None
 
 
 def bare_id(text: str) -> str:

@@ -6,18 +6,14 @@ from pathlib import Path
 
 from grader.course.assignment import Assignment
 from grader.errors import InputError
-from grader.lms.gradebook import Column, Gradebook, Row, System, loose_id
-from grader.lms.systems.blackboard import BLACKBOARD
-from grader.lms.systems.brightspace import BRIGHTSPACE
-from grader.lms.systems.canvas import CANVAS
-from grader.lms.systems.moodle import MOODLE
+from grader.lms.gradebook import Column, Gradebook, GradebookFormat, Row, loose_id
+from grader.lms.systems import GRADEBOOKS
 from grader.spreadsheets.numbers import readings
 from grader.spreadsheets.table import Table, plain, read_table
 from grader.text import clip
 
-__all__ = ["Gradebook", "Row", "read_gradebook"]
+__all__ = ["Gradebook", "read_gradebook"]
 
-_SYSTEMS = (CANVAS, BRIGHTSPACE, MOODLE, BLACKBOARD)
 _EXPECTED = (
     "Give a gradebook as Canvas, Blackboard or Brightspace exports it in English, or a Moodle "
     "assignment's grading worksheet in English, German, French or Spanish."
@@ -38,7 +34,7 @@ def read_gradebook(
     if system.one_assignment and column is None:
         chosen = layout.columns[0]
     else:
-        chosen = _choose(table, layout.columns, assignment, column)
+        chosen = _choose_column(table, layout.columns, assignment, column)
     about = f"{path}: the column '{clip(chosen.title, 80)}'"
     if chosen.refusal:
         raise InputError(
@@ -55,16 +51,16 @@ def read_gradebook(
         points = most
     elif not 0 < points < math.inf:
         raise InputError(f"--points is {points:g}. Give a number above 0.")
-    elif system is MOODLE and most and points > most:
+    elif system.skips_marks_above_maximum and most and points > most:
         raise InputError(
-            f"{about} is out of {most:g}, and Moodle skips any mark above that. "
+            f"{about} is out of {most:g}, and {system.name} skips any mark above that. "
             f"Give --points {most:g} or less."
         )
     return Gradebook(system, table, layout.rows, chosen, points, most, layout.obstacles)
 
 
-def _system(headings: list[str]) -> System | None:
-    return next((system for system in _SYSTEMS if system.recognises(headings)), None)
+def _system(headings: list[str]) -> GradebookFormat | None:
+    return next((system for system in GRADEBOOKS if system.recognises(headings)), None)
 
 
 def _check_rows(table: Table, rows: list[Row]) -> None:
@@ -82,7 +78,7 @@ def _check_rows(table: Table, rows: list[Row]) -> None:
             )
 
 
-def _choose(
+def _choose_column(
     table: Table, columns: list[Column], assignment: Assignment, typed: str | None
 ) -> Column:
     if not columns:
@@ -104,7 +100,9 @@ def _choose(
     if found and len(set(headings)) == 1:
         raise InputError(f"{table.path} has the column '{clip(headings[0], 80)}' twice. Keep one.")
     listed = ", ".join(f"'{clip(heading, 80)}'" for heading in headings[:20])
+    if len(headings) > 20:
+        listed += " and more"
     raise InputError(
         f"{table.path} has {len(found) or 'no'} columns for '{titles[0]}'. Name one with --column: "
-        f"{listed}{' and more' * (len(headings) > 20)}."
+        f"{listed}."
     )

@@ -1,23 +1,20 @@
 """Joins submissions to a gradebook's rows. It never guesses between two people."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
 
 from grader.errors import InputError
 from grader.lms.gradebook import Gradebook, Row, bare_id, loose_id
-from grader.lms.names import Words, accented, letters, share_a_word, sounds_like_group, words
-from grader.lms.reading import GROUP
+from grader.lms.names import Words, accented, letters, share_a_word, words
+from grader.lms.systems import DOWNLOADS
 from grader.submissions.model import IdKind, Submission
 from grader.text import clip
 
-_SETTLE = "A roster_id in the overrides settles it."
+_HOW_TO_SETTLE = "A roster_id in the overrides settles it."
 # The school gives these out. An LMS's own numbers and a GitHub login mean nothing elsewhere.
-_SCHOOLS = frozenset({IdKind.SIS, IdKind.USERNAME, IdKind.EMAIL})
-_ANY = frozenset(IdKind)
+_SCHOOL_KINDS = frozenset({IdKind.SIS, IdKind.USERNAME, IdKind.EMAIL})
 
 
 @dataclass(frozen=True)
@@ -28,11 +25,6 @@ class Matching:
     unmatched: dict[str, str]
     absent: list[Row]
     shortened: list[Row] = field(default_factory=list)
-
-
-def find_rows(book: Gradebook, text: str) -> list[Row]:
-    """The rows with this id, of whatever kind."""
-    return _with_id(book, text, _ANY)
 
 
 def match(
@@ -75,29 +67,38 @@ def match(
     present = {*settled, *claims, *in_doubt}
     return Matching(
         rows,
-        {student: f"{why} {_SETTLE}" for student, why in unmatched.items()},
+        {student: f"{why} {_HOW_TO_SETTLE}" for student, why in unmatched.items()},
         [row for row in book.rows if row not in present and not row.is_test],
         [rows[s.student] for s in submissions if _lost_zeros(s, rows.get(s.student))],
     )
 
 
+def find_rows(book: Gradebook, text: str) -> list[Row]:
+    """The rows with this id, of whatever kind."""
+    return _with_id(book, text, set(IdKind))
+
+
 def with_roster(submission: Submission, book: Gradebook, matching: Matching) -> Submission:
     """The submission with what the gradebook adds to the download's account of it."""
     row = matching.rows.get(submission.student)
-    flags = (*submission.flags, *group_flags(book, submission, row))
+    flags = (*submission.flags, *_group_flags(book, submission, row))
     submission = replace(submission, flags=tuple(dict.fromkeys(flags)))
-    if IdKind.PARTICIPANT in book.kinds:
-        submission = replace(submission, feedback_name=_moodle_address(row) if row else "")
+    if feedback_name := book.system.feedback_name:
+        submission = replace(submission, feedback_name=feedback_name(row) if row else "")
     if row is None:
         return submission
     return replace(submission, name=row.name or submission.name, time=submission.time or row.time)
 
 
-def _moodle_address(row: Row) -> str:
-    """Moodle goes by the number after the first underscore, and ignores the name before it."""
-    name = " ".join(re.sub(r'[_/\\:*?"<>|\x00-\x1f]', " ", row.name).split())[:60].lstrip(".~ ")
-    # Releases before 4.1 need the last underscore, and later ones accept it.
-    return f"{name or 'Participant'}_{row.key}_assignsubmission_file_/feedback.html"
+def _has_group_id(book: Gradebook, work: Submission) -> bool:
+    return any(system.has_group_id(book, work) for system in DOWNLOADS if system.has_group_id)
+
+
+def _group_flags(book: Gradebook, work: Submission, row: Row | None) -> tuple[str, ...]:
+    for system in DOWNLOADS:
+        if system.group_flags and (flags := system.group_flags(book, work, row)):
+            return flags
+    return ()
 
 
 def _settled(book: Gradebook, students: set[str], roster_ids: Mapping[str, str]) -> dict[Row, str]:
@@ -106,7 +107,7 @@ def _settled(book: Gradebook, students: set[str], roster_ids: Mapping[str, str])
         if student not in students:
             continue
         about = f"The roster_id '{clip(typed, 60)}' for {student}"
-        found = _with_id(book, typed, _ANY)
+        found = find_rows(book, typed)
         if len(found) != 1:
             raise InputError(
                 f"{about} is on {len(found) or 'no'} rows of {book.table.path}. "
@@ -148,11 +149,11 @@ def _namesakes(names: dict[Words, list[Row]], name: str) -> list[Row]:
 
 def _by_login(book: Gradebook, id_: str) -> list[Row]:
     """Many logins are a student's number or the start of their email. That alone is no proof."""
-    return _with_id(book, id_.partition("@")[0], _SCHOOLS)
+    return _with_id(book, id_.partition("@")[0], _SCHOOL_KINDS)
 
 
 def _candidates(book: Gradebook, names: dict[Words, list[Row]], work: Submission) -> list[Row]:
-    if is_moodle_group(book, work):
+    if _has_group_id(book, work):
         return []
     namesakes = _namesakes(names, work.name)
     if not work.ids:
@@ -162,17 +163,19 @@ def _candidates(book: Gradebook, names: dict[Words, list[Row]], work: Submission
     if fits:
         agreed = [row for row in fits[0] if all(row in rows for rows in fits[1:])]
         return agreed or list(dict.fromkeys(row for rows in fits for row in rows))
-    ours = {kind: value for kind, value in work.ids if kind in _SCHOOLS}
-    borne_out = [row for id_ in ours.values() for row in _by_login(book, id_) if row in namesakes]
+    ours = {kind: value for kind, value in work.ids if kind in _SCHOOL_KINDS}
+    confirmed = [row for id_ in ours.values() for row in _by_login(book, id_) if row in namesakes]
     # Classroom's names are from the teacher's roster, and serve where no id can be compared.
     if IdKind.GITHUB in dict(work.ids) and book.kinds.isdisjoint(ours):
-        return list(dict.fromkeys(borne_out)) or namesakes
-    return list(dict.fromkeys(borne_out))
+        return list(dict.fromkeys(confirmed)) or namesakes
+    return list(dict.fromkeys(confirmed))
 
 
 def _of_its_kind(book: Gradebook, kind: IdKind, value: str) -> list[Row]:
     """An email address is one in any column. Canvas exports it only as a login."""
-    return _with_id(book, value, _SCHOOLS if kind in _SCHOOLS and "@" in value else {kind})
+    return _with_id(
+        book, value, _SCHOOL_KINDS if kind in _SCHOOL_KINDS and "@" in value else {kind}
+    )
 
 
 def _named_after(book: Gradebook, names: dict[Words, list[Row]], text: str) -> list[Row]:
@@ -207,7 +210,7 @@ def _odd_kind(work: Submission, found: list[Row], usual: set[IdKind]) -> str:
 def _doubt(
     book: Gradebook, names: dict[Words, list[Row]], work: Submission, found: list[Row]
 ) -> str:
-    if is_moodle_group(book, work):
+    if _has_group_id(book, work):
         return f"{work.name} looks like a group, whose number is no student's."
     if _is_bare_login(work):
         return "A GitHub login does not say who this is."
@@ -247,8 +250,8 @@ def _lost_zeros(work: Submission, row: Row | None) -> bool:
 
 def _why_none(book: Gradebook, first: Submission, unmatched: dict[str, str], near: bool) -> str:
     start = f"No submission matches a student in {book.table.path}."
-    if near or is_moodle_group(book, first):
-        return clip(f"{start} {first.student}: {unmatched[first.student]} {_SETTLE}", 800)
+    if near or _has_group_id(book, first):
+        return clip(f"{start} {first.student}: {unmatched[first.student]} {_HOW_TO_SETTLE}", 800)
     if first.name and not first.ids and not any(row.name for row in book.rows):
         return (
             f"{start} The download has only names, and the gradebook has none. "
@@ -262,74 +265,3 @@ def _why_none(book: Gradebook, first: Submission, unmatched: dict[str, str], nea
         f"gradebook like '{clip(book.rows[0].label, 80)}'. Check that both are of the same "
         f"{whole} and not anonymous, or give each student a roster_id in the overrides."
     )
-
-
-# How alike two spellings of one name are, when one has lost its accented letters or a middle name.
-_ALIKE = 0.75
-
-
-def group_flags(book: Gradebook, work: Submission, row: Row | None) -> tuple[str, ...]:
-    """What the staff must know if this is a group's work. `row` is the one that gets its mark."""
-    ids = dict(work.ids)
-    if is_moodle_group(book, work):
-        others = [each.label for each in book.groups.get(letters(work.name), ()) if each is not row]
-        if not others:
-            return (GROUP,)
-        flag = f"This is the work of the group {work.name}. Its mark does not reach"
-        return (clip(f"{flag} {', '.join(others)}."),)
-    if row is None and IdKind.PARTICIPANT in ids.keys() & book.kinds and not _numbered(book, work):
-        return (f"{ids[IdKind.PARTICIPANT]} is no participant's number, so it may be a group's.",)
-    if IdKind.CANVAS in ids and (owner := _numbered(book, work) or row):
-        if _is_canvas_group(book, work.name, owner):
-            who = (row or owner).label
-            return (clip(f"{GROUP} It is named {work.name}, and its mark reaches only {who}."),)
-    elif IdKind.CANVAS in ids and sounds_like_group(work.name):
-        return (GROUP,)
-    return ()
-
-
-def is_moodle_group(book: Gradebook, work: Submission) -> bool:
-    """Moodle puts a group's id where a participant's number goes, and the two can be equal."""
-    if IdKind.PARTICIPANT not in dict(work.ids) or not work.name:
-        return False
-    if letters(work.name) in book.groups:
-        return True
-    row = _numbered(book, work)
-    name = row.name if row else ""
-    ours, theirs = set(words(work.name)), set(words(name))
-    # Older releases give each member a copy, under the group's name and their own.
-    if theirs and (theirs <= ours or letters(work.name).endswith(letters(name))):
-        return False
-    if not theirs:
-        return sounds_like_group(work.name) and not (row and book.groups)
-    if book.groups or not share_a_word(work.name, name):
-        return True
-    return sounds_like_group(" ".join(ours - theirs))
-
-
-def _numbered(book: Gradebook, work: Submission) -> Row | None:
-    """The row that has the LMS's own number for this work."""
-    for kind, value in work.ids:
-        for their_kind, row in book.by_id.get(loose_id(value), ()):
-            if kind is their_kind:
-                return row
-    return None
-
-
-def _is_canvas_group(book: Gradebook, name: str, row: Row) -> bool:
-    """Canvas gives one member's id, after the group's name with its words run together."""
-    ours, theirs = letters(name), words(row.name)
-    rest = ours
-    for word in sorted(theirs, key=len, reverse=True):
-        rest = rest.replace(word, "", 1)
-    if not rest or not theirs:
-        return False
-    if sounds_like_group(rest):
-        return True
-    if SequenceMatcher(None, ours, "".join(theirs)).ratio() >= _ALIKE:
-        return False
-    # A new given name or family name leaves the other in place. A pair goes by two family names.
-    if ours.startswith(theirs[0]) or any(len(w) > 2 and ours.endswith(w) for w in theirs):
-        families = {word for other in book.rows for word in words(other.name)[:1]}
-        return theirs[0] in ours and not families.isdisjoint({rest, rest.removeprefix("and")})
-    return True

@@ -6,7 +6,9 @@ from datetime import datetime
 from functools import cache
 
 from grader.course.assignment import Assignment
+from grader.course.times import read_stamp
 from grader.lms.entries import Entry
+from grader.lms.gradebook import Gradebook, GradebookFormat, Row
 from grader.lms.sampling import (
     Files,
     code_in,
@@ -23,8 +25,30 @@ GROUP = "This looks like a group's work, and the download does not list its memb
 _OVER_LIMIT = "Some work is past the limit on attempts, so the last counted attempt was graded."
 
 
+@dataclass(frozen=True)
+class DownloadFormat:
+    """How to recognise and read one system's bulk download."""
+
+    # What messages call the system.
+    name: str
+    # Whether a folder is the top of such a download.
+    recognises: Callable[[Entry, Assignment], bool]
+    # Adds each student's files in that folder to the reading. The rest are reported as unused.
+    read: Callable[[Entry, "DownloadReading"], None]
+    # The same system's gradebook, if it has one that can be filled in.
+    gradebook: GradebookFormat | None = None
+    # A file at the top of a zip which shows that the zip is one student's work, not a class's.
+    one_student_marker: str = ""
+    # The next two are for systems whose group work shows only beside a gradebook. A submission
+    # does not record its system, so each is given every submission and must check its kind of id.
+    # Whether the submission's id is a group's, and so must not be matched with a student's row.
+    has_group_id: Callable[[Gradebook, Submission], bool] | None = None
+    # The flags for a group's work, given the row that gets its mark. Empty for one student's work.
+    group_flags: Callable[[Gradebook, Submission, Row | None], tuple[str, ...]] | None = None
+
+
 @dataclass
-class Reading:
+class DownloadReading:
     """A submission in `found` has no `parts` yet: its files are beside it, not yet unpacked."""
 
     assignment: Assignment
@@ -52,9 +76,9 @@ class Reading:
 
         times = self._within_limit(attempts, has_code)
         files, flags = self._latest([attempts[time] for time in times])
-        if len(times) < len(attempts):
-            flags += (_OVER_LIMIT,)
         submission = replace(submission, time=times[0], flags=submission.flags + flags)
+        if len(times) < len(attempts):
+            submission = submission.with_flag(_OVER_LIMIT)
         if len(times) > 1 or self.assignment.config.late:
             if time := next(filter(has_code, times), None):
                 submission = replace(submission, time=time)
@@ -102,9 +126,7 @@ class Reading:
                     files.remove(later.pop(name.casefold()))
                     self.skip(namesake[1], "holds no code, unlike an earlier file of its name")
                     namesake = None
-                if namesake or (
-                    rival and (_is_zip(name) or holds_answer([(name, file)], self.assignment))
-                ):
+                if namesake or (rival and self._may_be_answer(name, file)):
                     self.skip(file, "was replaced by a later attempt")
                 else:
                     files.append((name, file))
@@ -116,6 +138,9 @@ class Reading:
         names = ", ".join(list(dict.fromkeys(kept))[:5])
         return files, (f"The last attempt lacks {names}, so an earlier one's was used.",)
 
+    def _may_be_answer(self, name: str, file: Entry) -> bool:
+        return name.lower().endswith(".zip") or holds_answer([(name, file)], self.assignment)
+
     def _would_displace(self, later: tuple[str, Entry], earlier: tuple[str, Entry]) -> bool:
         """Whether a write-up has the name of earlier code, as when both are `work.zip`."""
         if holds_code([later], self.assignment, code_in([earlier], self.assignment)):
@@ -123,15 +148,17 @@ class Reading:
         return holds_code([earlier], self.assignment)
 
 
-def shared_id(student: str, id_: str) -> tuple[str, ...]:
+def shared_id_flags(student: str, id_: str) -> tuple[str, ...]:
     """The flag for a student whom `tell_apart` parted from another with their id."""
     if student == id_:
         return ()
     return (f"The download has the id {id_} under different names, which were graded apart.",)
 
 
-def _is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+def read_local_stamp(text: str, day_first: bool | None = None) -> datetime | None:
+    """For a system that never writes a time zone: a text that seems to have one was misread."""
+    time = read_stamp(text, day_first)
+    return None if time and time.tzinfo else time
 
 
 def mostly(entries: Iterable[Entry], fits: Callable[[Entry], object]) -> bool:

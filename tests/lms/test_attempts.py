@@ -13,7 +13,7 @@ from support import CORRECT, HALVED, NAME, Graded, copy_course, grader
 
 from grader.course.assignment import load_assignment
 from grader.errors import InputError
-from grader.lms import entries as zipped_download
+from grader.lms import entries
 from grader.lms.download import read_download
 from grader.submissions.choose import choose_work
 
@@ -104,7 +104,7 @@ def test_canvas_calls_only_code_late(read):
 
 
 def test_looking_into_attempts_stays_within_the_downloads_limit(read, monkeypatch, tmp_path):
-    monkeypatch.setattr(zipped_download, "MAX_UNPACKED_GB", 0)
+    monkeypatch.setattr(entries, "MAX_UNPACKED_GB", 0)
     with pytest.raises(InputError, match="unpacks to over"):
         read(made.brightspace({1: [CORRECT, WRITE_UPS["nested"]]}))
     assert [file.name for file in tmp_path.rglob("*") if file.is_file()] == ["a.zip"]

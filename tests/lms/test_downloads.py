@@ -15,10 +15,10 @@ from support import CORRECT, NAME, REPO, solution, write
 
 from grader.course.assignment import load_assignment
 from grader.errors import InputError, NeedsAttention
-from grader.lms import entries as zipped_download
+from grader.lms import entries
 from grader.lms.download import read_download
-from grader.lms.systems import blackboard, brightspace, canvas, moodle
-from grader.lms.systems import gradescope as gradescope_metadata
+from grader.lms.reading import read_local_stamp
+from grader.lms.systems import blackboard, brightspace, canvas, gradescope, moodle
 from grader.submissions.choose import choose_work
 from grader.submissions.fingerprint import fingerprint
 from grader.submissions.model import IdKind
@@ -422,9 +422,9 @@ def test_unfinished_work_under_other_names_is_not_another_assignment(read):
 @pytest.mark.parametrize(
     ("module", "limit", "said"),
     [
-        (zipped_download, "MAX_MEMBERS", "lists more than"),
-        (zipped_download, "MAX_UNPACKED_GB", "unpacks to over"),
-        (gradescope_metadata, "MAX_MB", "yml is over"),
+        (entries, "MAX_MEMBERS", "lists more than"),
+        (entries, "MAX_UNPACKED_GB", "unpacks to over"),
+        (gradescope, "MAX_MB", "yml is over"),
     ],
 )
 def test_the_limits_of_a_download(read, monkeypatch, module, limit, said):
@@ -510,7 +510,7 @@ def test_names_are_read_back(who, file):
     for joint, dash in ((" - ", " - "), (" - ", "- "), ("- ", "- ")):
         found = brightspace.parse(list(made.brightspace(work, joint, dash))[1])
         assert found.group("user", "name", "file") == (who.brightspace, who.name, file)
-        assert brightspace.parse_time(found["time"]) == time.replace(second=0)
+        assert read_local_stamp(found["time"]) == time.replace(second=0)
 
 
 PIECES = ["_", "4001", "7", "LATE", "anon", " - ", "-", "a", "\n", "\u0663", "_question_", ".txt"]
@@ -521,4 +521,4 @@ PIECES += ["_attempt_2031-13-04-21-17-45", "_assignsubmission_", "Feb 30, 2031 9
 def test_no_name_makes_a_parser_raise(name):
     for parse in (canvas.parse, moodle.parse, blackboard.parse, brightspace.parse):
         parse(name)
-    brightspace.parse_time(name)
+    read_local_stamp(name)

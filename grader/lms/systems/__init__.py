@@ -1,5 +1,49 @@
-"""One reader for each system's bulk download.
+"""The systems whose downloads and gradebooks can be read, one file for each.
 
-Each has a `SYSTEM` to call it by, `recognises(folder, assignment)`, and `read(folder, reading)`,
-which says whose each entry of the folder is. Whatever it leaves out is listed as unused.
+To add one, copy `blackboard.py`, or `otter.py` if it has no gradebook. In the new file, write:
+
+1. `_recognises_download(folder, assignment)`: whether a folder is the top of its bulk download.
+2. `_read_download(folder, reading)`: call `reading.add` with each student's `Submission` and
+   files, or `reading.add_attempts` if the download holds every attempt. Files that you leave out
+   are reported as unused, and `reading.skip` gives the reason.
+3. For a gradebook, `_recognises_gradebook(headings)`, `_read_gradebook(table)` and
+   `GRADEBOOK = GradebookFormat(...)`, whose fields are explained in `lms/gradebook.py`.
+4. `DOWNLOAD = DownloadFormat(...)`, whose fields are explained in `lms/reading.py`.
+
+Then import the file here, and add its `DOWNLOAD` to `DOWNLOADS`. That is all that grading needs.
+To test it, add a made-up download to `tests/helpers/downloads.py`, and an export to `gradebooks.py`
+beside it. To keep its exports out of handouts, add a heading to `privacy/student_data.py`.
 """
+
+from grader.lms.systems import (
+    blackboard,
+    brightspace,
+    canvas,
+    classroom,
+    classroom50,
+    folder,
+    gradescope,
+    moodle,
+    otter,
+)
+
+# The first that recognises a folder reads it, so the most distinctive file names come first: a
+# Moodle or a Blackboard name can also be read as Canvas's.
+DOWNLOADS = (
+    gradescope.DOWNLOAD,
+    moodle.DOWNLOAD,
+    blackboard.DOWNLOAD,
+    brightspace.DOWNLOAD,
+    folder.NUMBERED,
+    canvas.DOWNLOAD,
+    classroom50.DOWNLOAD,
+    classroom.DOWNLOAD,
+    otter.DOWNLOAD,
+)
+
+# The first that recognises a header reads the table. These two go ahead of the rest, since their
+# exports may also have the headings by which Moodle's or Blackboard's are known.
+_TRIED_FIRST = (canvas.GRADEBOOK, brightspace.GRADEBOOK)
+GRADEBOOKS = _TRIED_FIRST + tuple(
+    each.gradebook for each in DOWNLOADS if each.gradebook and each.gradebook not in _TRIED_FIRST
+)

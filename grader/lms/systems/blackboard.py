@@ -10,9 +10,9 @@ from datetime import datetime
 from grader.course.assignment import Assignment
 from grader.course.times import read_stamp
 from grader.lms.entries import Entry
-from grader.lms.gradebook import Column, Layout, Row, System, ids_in, name_in
+from grader.lms.gradebook import Column, GradebookFormat, Layout, Row, ids_in, name_in
 from grader.lms.names import tell_apart
-from grader.lms.reading import GROUP, Reading, mostly, shared_id
+from grader.lms.reading import GROUP, DownloadFormat, DownloadReading, mostly, shared_id_flags
 from grader.lms.sampling import Files
 from grader.spreadsheets.table import Table, plain
 from grader.submissions.model import IdKind, Submission
@@ -26,20 +26,27 @@ _NAME = re.compile(
     r"(?P<head>.+?)_[^\W\d_][^_]{0,30}_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<file>.+))",
     re.DOTALL,
 )
-_PERSON = re.compile(r"[^:\n]*: *(?P<name>[^\n]*?)(?: ?\((?P<username>[^()\n]+)\))? *(?:\n|\Z)")
-_PAIR = re.compile(r"^\t[^:\n]+: (.+)\n\t[^:\n]+: (.+)$", re.MULTILINE)
+_RECEIPT_PERSON = re.compile(
+    r"[^:\n]*: *(?P<name>[^\n]*?)(?: ?\((?P<username>[^()\n]+)\))? *(?:\n|\Z)"
+)
+_RECEIPT_FILE = re.compile(r"^\t[^:\n]+: (.+)\n\t[^:\n]+: (.+)$", re.MULTILINE)
 _MAX_RECEIPT = 1 << 20
+
+# Titles can hold brackets too, so the description is the last pair.
+_COLUMN = re.compile(r"(?P<title>.*?) ?(\[(?P<about>[^\[\]]*)\])? ?\|(?P<key>\d+)")
+_ABOUT = re.compile(r"[^:]*: ?(?P<up_to>up to )?(?P<points>\d[\d.,]*) ?(?P<shown>.*)", re.I)
+_NOT_POINTS = {"text", "letter", "percentage", "complete incomplete"}
 
 
 @dataclass
-class _Attempt:
+class _AttemptFiles:
     receipt: str = ""
     uploads: Files = field(default_factory=list)
 
     @property
     def files(self) -> Files:
         # The real list comes last, so it wins over a comment that imitates it.
-        own = {stored: name for name, stored in _PAIR.findall(self.receipt)}
+        own = {stored: name for name, stored in _RECEIPT_FILE.findall(self.receipt)}
         # Some browsers send the whole path.
         return [
             (re.split(r"[/\\]", own.get(entry.name, name))[-1].lstrip(".") or name, entry)
@@ -55,7 +62,7 @@ def parse(stored: str) -> tuple[str, datetime, str | None] | None:
     return (found["head"], time, found["file"]) if time and "_" in found["head"] else None
 
 
-def recognises(folder: Entry, assignment: Assignment) -> bool:
+def _recognises_download(folder: Entry, assignment: Assignment) -> bool:
     parsed = {entry: found for entry in folder.children if (found := parse(entry.name))}
     # A class of `cs1_hw1_sent_<time>_<student>.py` would be read as one student's attempts.
     is_certain = len({head for head, _, _ in parsed.values()}) > 1 or any(
@@ -64,8 +71,10 @@ def recognises(folder: Entry, assignment: Assignment) -> bool:
     return is_certain and mostly(folder.children, parsed.get)
 
 
-def read(folder: Entry, reading: Reading) -> None:
-    students: dict[str, dict[datetime, _Attempt]] = defaultdict(lambda: defaultdict(_Attempt))
+def _read_download(folder: Entry, reading: DownloadReading) -> None:
+    students: dict[str, dict[datetime, _AttemptFiles]] = defaultdict(
+        lambda: defaultdict(_AttemptFiles)
+    )
     for entry in folder.children:
         if parsed := parse(entry.name):
             head, time, file = parsed
@@ -92,22 +101,16 @@ def read(folder: Entry, reading: Reading) -> None:
         for time, attempt in real.items():
             apart[whose[student, names[time]]][time] = attempt.files
         for who, theirs in apart.items():
-            flags = (GROUP,) if is_group else shared_id(who, student)
+            flags = (GROUP,) if is_group else shared_id_flags(who, student)
             called = name if who == student else names[max(theirs)]
             reading.add_attempts(Submission(who, (), called, ids, flags=flags), theirs)
 
 
-def _person(attempts: Iterable[_Attempt]) -> tuple[str, str]:
+def _person(attempts: Iterable[_AttemptFiles]) -> tuple[str, str]:
     """The name and the username on a receipt's first line."""
-    lines = (_PERSON.match(attempt.receipt[:500]) for attempt in attempts)
+    lines = (_RECEIPT_PERSON.match(attempt.receipt[:500]) for attempt in attempts)
     found = next(filter(None, lines), None)
     return (found["name"], found["username"] or "") if found else ("", "")
-
-
-# Titles can hold brackets too, so the description is the last pair.
-_COLUMN = re.compile(r"(?P<title>.*?) ?(\[(?P<about>[^\[\]]*)\])? ?\|(?P<key>\d+)")
-_ABOUT = re.compile(r"[^:]*: ?(?P<up_to>up to )?(?P<points>\d[\d.,]*) ?(?P<shown>.*)", re.I)
-_NOT_POINTS = {"text", "letter", "percentage", "complete incomplete"}
 
 
 def _recognises_gradebook(headings: list[str]) -> bool:
@@ -140,11 +143,12 @@ def _read_gradebook(table: Table) -> Layout:
     return Layout(rows, columns)
 
 
-BLACKBOARD = System(
-    "Blackboard",
+GRADEBOOK = GradebookFormat(
+    SYSTEM,
     _recognises_gradebook,
     _read_gradebook,
-    ("Last Name", "First Name", "Username", "Student ID", "Last Access", "Availability"),
+    headings=("Last Name", "First Name", "Username", "Student ID", "Last Access", "Availability"),
     separators=",\t",
     encodings=("UTF-8", "UTF-16LE", "UTF-16BE"),
 )
+DOWNLOAD = DownloadFormat(SYSTEM, _recognises_download, _read_download, GRADEBOOK)

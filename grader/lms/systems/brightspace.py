@@ -7,11 +7,16 @@ from dataclasses import replace
 from datetime import datetime
 
 from grader.course.assignment import Assignment
-from grader.course.times import read_stamp
 from grader.lms.entries import Entry
-from grader.lms.gradebook import Column, Layout, Row, System, ids_in, name_in
+from grader.lms.gradebook import Column, GradebookFormat, Layout, Row, ids_in, name_in
 from grader.lms.names import tell_apart
-from grader.lms.reading import Reading, mostly, shared_id
+from grader.lms.reading import (
+    DownloadFormat,
+    DownloadReading,
+    mostly,
+    read_local_stamp,
+    shared_id_flags,
+)
 from grader.lms.sampling import Files
 from grader.spreadsheets.table import Table, plain
 from grader.submissions.model import IdKind, Submission
@@ -29,22 +34,19 @@ _NAME = re.compile(
     re.DOTALL,
 )
 
+_END = "End-of-Line Indicator"
+_COLUMN = re.compile(r"(.*) (Points Grade|Grade Symbol|Text Grade) ?(?:<(.*)>)?", re.I)
+
 
 def parse(stored: str) -> re.Match[str] | None:
     return _NAME.fullmatch(stored)
 
 
-def parse_time(text: str) -> datetime | None:
-    """Brightspace writes no zone, so a text that seems to have one was misread."""
-    time = read_stamp(text)
-    return None if time and time.tzinfo else time
-
-
-def recognises(folder: Entry, assignment: Assignment) -> bool:
+def _recognises_download(folder: Entry, assignment: Assignment) -> bool:
     return mostly(folder.children, lambda entry: parse(entry.name))
 
 
-def read(folder: Entry, reading: Reading) -> None:
+def _read_download(folder: Entry, reading: DownloadReading) -> None:
     parsed = {entry: found for entry in folder.children if (found := parse(entry.name))}
     [(task, _)] = Counter(found["task"] for found in parsed.values()).most_common(1)
     uploads = {}
@@ -65,13 +67,13 @@ def read(folder: Entry, reading: Reading) -> None:
     names = {(found["user"], found["name"]) for found in uploads.values()}
     with_username = 2 * sum(name.partition(" ")[0] in roster for _, name in names) > len(names)
     for student, theirs in students.items():
-        times = {found["time"]: parse_time(found["time"]) for found in theirs.values()}
+        times = {found["time"]: read_local_stamp(found["time"]) for found in theirs.values()}
         last = max(theirs.values(), key=lambda found: times[found["time"]] or datetime.max)
         submission = Submission(
             student,
             (),
             last["name"],
-            flags=shared_id(student, last["user"]),
+            flags=shared_id_flags(student, last["user"]),
             # Brightspace goes by the number, which would send a shared id's pages to one person.
             feedback_name=f"{last['stem']}/feedback.html" if student == last["user"] else "",
         )
@@ -90,7 +92,7 @@ def _add(
     submission: Submission,
     uploads: dict[Entry, re.Match[str]],
     times: dict[str, datetime | None],
-    reading: Reading,
+    reading: DownloadReading,
 ) -> None:
     attempts: dict[datetime, Files] = defaultdict(list)
     side_by_side: Files = []
@@ -106,12 +108,8 @@ def _add(
     # Side by side, attempts that differ need a person to choose.
     if len(times) > 1:
         flag = "The times of its attempts could not be read, so the last is not known."
-        submission = replace(submission, flags=(*submission.flags, flag))
+        submission = submission.with_flag(flag)
     reading.add(submission, side_by_side)
-
-
-_END = "End-of-Line Indicator"
-_COLUMN = re.compile(r"(.*) (Points Grade|Grade Symbol|Text Grade) ?(?:<(.*)>)?", re.I)
 
 
 def _recognises_gradebook(headings: list[str]) -> bool:
@@ -158,10 +156,11 @@ def _read_gradebook(table: Table) -> Layout:
     return Layout(rows, columns, obstacles[:5])
 
 
-BRIGHTSPACE = System(
-    "Brightspace",
+GRADEBOOK = GradebookFormat(
+    SYSTEM,
     _recognises_gradebook,
     _read_gradebook,
-    ("OrgDefinedId", "Username", "Last Name", "First Name", "Email", _END),
+    headings=("OrgDefinedId", "Username", "Last Name", "First Name", "Email", _END),
     separators=",",
 )
+DOWNLOAD = DownloadFormat(SYSTEM, _recognises_download, _read_download, GRADEBOOK)

@@ -4,14 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 
 from grader.causes import Problem
 from grader.course.assignment import Assignment
 from grader.errors import InputError
 from grader.lms.entries import Entry
-from grader.lms.gradebook import Column, Layout, Row, System, ids_in, loose_id, name_in
-from grader.lms.names import letters, sounds_like_group, tell_apart
-from grader.lms.reading import GROUP, Reading, mostly, shared_id
+from grader.lms.gradebook import (
+    Column,
+    Gradebook,
+    GradebookFormat,
+    Layout,
+    Row,
+    ids_in,
+    loose_id,
+    name_in,
+)
+from grader.lms.names import letters, sounds_like_group, tell_apart, words
+from grader.lms.reading import GROUP, DownloadFormat, DownloadReading, mostly, shared_id_flags
 from grader.lms.sampling import Files, code_in, holds_code, may_hold_code
 from grader.spreadsheets.table import Table, plain
 from grader.submissions.model import IdKind, Submission
@@ -29,6 +39,16 @@ _NUMBERED = re.compile(
 )
 _DATA = (".csv", ".tsv", ".txt", ".json", ".dat", ".npy", ".npz")
 _LOOKED_AT = 15
+# How alike two spellings of one name are, when one has lost its accented letters or a middle name.
+_ALIKE = 0.75
+
+# In the order in which the import wants them.
+_IDENTITY = (
+    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+    *("Integration ID", "Root Account", "Section"),
+)
+_ASSIGNMENT = re.compile(r"(.*?) ?\((\d+)\)")
+_COMPUTED = re.compile(r"\b(current|final|override) (score|points|grade|status)\b")
 
 
 @dataclass(frozen=True)
@@ -63,7 +83,7 @@ def _upload(found: re.Match[str], name: str, user: str, late: bool | None) -> Up
     return Upload(name, user, found["file_id"] or "", found["file"] or found["page"], late)
 
 
-def recognises(folder: Entry, assignment: Assignment) -> bool:
+def _recognises_download(folder: Entry, assignment: Assignment) -> bool:
     if not mostly(folder.children, lambda entry: not entry.is_folder and _is_upload(entry.name)):
         return False
     uploads = {entry: found[0] for entry in folder.children if (found := parse(entry.name))}
@@ -76,11 +96,11 @@ def recognises(folder: Entry, assignment: Assignment) -> bool:
     code = {entry: upload for entry, upload in uploads.items() if may_hold_code(upload.file)}
     for name, count in Counter(letters(upload.name) for upload in code.values()).items():
         if name and count >= 0.9 * len(code):
-            return not _is_crowd(code, assignment)
+            return not _is_several_people(code, assignment)
     return True
 
 
-def _is_crowd(uploads: dict[Entry, Upload], assignment: Assignment) -> bool:
+def _is_several_people(uploads: dict[Entry, Upload], assignment: Assignment) -> bool:
     """Whether the code files of one supposed user are the work of several people."""
     [(user, _)] = Counter(upload.user for upload in uploads.values()).most_common(1)
     files = [(u.file, e) for e, u in uploads.items() if u.user == user]
@@ -107,7 +127,7 @@ def _is_upload(stored: str) -> bool:
     )
 
 
-def read(folder: Entry, reading: Reading) -> None:
+def _read_download(folder: Entry, reading: DownloadReading) -> None:
     parsed = {
         entry: _on_roster(uploads, reading.roster_ids)
         for entry in folder.children
@@ -134,7 +154,7 @@ def read(folder: Entry, reading: Reading) -> None:
         students[whose[upload.user, letters(upload.name)]].append((upload, entry))
     for student, files in students.items():
         name, user = files[0][0].name, files[0][0].user
-        flags = shared_id(student, user)
+        flags = shared_id_flags(student, user)
         # With a gradebook, the name is compared with that of the user's row instead.
         if not reading.roster_ids and sounds_like_group(name):
             flags += (GROUP,)
@@ -148,8 +168,8 @@ def read(folder: Entry, reading: Reading) -> None:
             submission = submission.with_problem(Problem.UNCLEAR_OWNER, problem)
         elif user in doubts:
             flag = f"{doubts[user]} It was read as {user}."
-            submission = replace(submission, flags=(*flags, flag))
-        reading.add(submission, _restored(files))
+            submission = submission.with_flag(flag)
+        reading.add(submission, _with_original_names(files))
 
 
 def _is_late(uploads: list[tuple[Upload, Entry]], assignment: Assignment) -> bool | None:
@@ -167,26 +187,17 @@ def _on_roster(uploads: list[Upload], roster_ids: Collection[str]) -> list[Uploa
     return [upload for upload in uploads if upload.user in roster_ids] or uploads
 
 
-def _restored(uploads: list[tuple[Upload, Entry]]) -> Files:
+def _with_original_names(uploads: list[tuple[Upload, Entry]]) -> Files:
     """Without the number that Canvas adds to a name that the student has uploaded before."""
-    plain = [_NUMBERED.sub("", upload.file, count=1) for upload, _ in uploads]
-    uses = Counter(plain)
+    names = [_NUMBERED.sub("", upload.file, count=1) for upload, _ in uploads]
+    uses = Counter(names)
     files = []
-    for name, (upload, entry) in zip(plain, uploads, strict=True):
+    for name, (upload, entry) in zip(names, uploads, strict=True):
         files.append((name if uses[name] == 1 else upload.file, entry))
         # The number may be the student's own, and their code opens a data file by name.
         if files[-1][0] != upload.file and name.lower().endswith(_DATA) and ".py." not in name:
             files.append((upload.file, entry))
     return files
-
-
-# In the order in which the import wants them.
-_IDENTITY = (
-    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
-    *("Integration ID", "Root Account", "Section"),
-)
-_ASSIGNMENT = re.compile(r"(.*?) ?\((\d+)\)")
-_COMPUTED = re.compile(r"\b(current|final|override) (score|points|grade|status)\b")
 
 
 def _recognises_gradebook(headings: list[str]) -> bool:
@@ -231,4 +242,40 @@ def _read_gradebook(table: Table) -> Layout:
     return Layout(rows, columns, [] if in_order else [obstacle])
 
 
-CANVAS = System("Canvas", _recognises_gradebook, _read_gradebook, _IDENTITY, separators=",;")
+def _group_flags(book: Gradebook, work: Submission, row: Row | None) -> tuple[str, ...]:
+    if IdKind.CANVAS not in dict(work.ids):
+        return ()
+    owner = book.row_with_id_of(work) or row
+    if owner is None:
+        return (GROUP,) if sounds_like_group(work.name) else ()
+    if not _is_group_name(book, work.name, owner):
+        return ()
+    who = (row or owner).label
+    return (clip(f"{GROUP} It is named {work.name}, and its mark reaches only {who}."),)
+
+
+def _is_group_name(book: Gradebook, name: str, row: Row) -> bool:
+    """Canvas gives one member's id, after the group's name with its words run together."""
+    ours, theirs = letters(name), words(row.name)
+    rest = ours
+    for word in sorted(theirs, key=len, reverse=True):
+        rest = rest.replace(word, "", 1)
+    if not rest or not theirs:
+        return False
+    if sounds_like_group(rest):
+        return True
+    if SequenceMatcher(None, ours, "".join(theirs)).ratio() >= _ALIKE:
+        return False
+    # A new given name or family name leaves the other in place. A pair goes by two family names.
+    if ours.startswith(theirs[0]) or any(len(w) > 2 and ours.endswith(w) for w in theirs):
+        families = {word for other in book.rows for word in words(other.name)[:1]}
+        return theirs[0] in ours and not families.isdisjoint({rest, rest.removeprefix("and")})
+    return True
+
+
+GRADEBOOK = GradebookFormat(
+    SYSTEM, _recognises_gradebook, _read_gradebook, headings=_IDENTITY, separators=",;"
+)
+DOWNLOAD = DownloadFormat(
+    SYSTEM, _recognises_download, _read_download, GRADEBOOK, group_flags=_group_flags
+)

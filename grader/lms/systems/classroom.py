@@ -9,19 +9,29 @@ from contextlib import suppress
 from grader.course.assignment import Assignment
 from grader.course.times import read_stamp
 from grader.lms.entries import Entry
-from grader.lms.reading import Reading, mostly
+from grader.lms.reading import DownloadFormat, DownloadReading, mostly
 from grader.submissions.model import IdKind, Submission
 from grader.text import to_text
 
-SYSTEM = "GitHub Classroom"
-
 _MAX_GRADES = 16 << 20
+
+
+def _recognises_download(folder: Entry, assignment: Assignment) -> bool:
+    return bool(_prefix(folder, assignment))
+
+
+def _read_download(folder: Entry, reading: DownloadReading) -> None:
+    prefix, members = _prefix(folder, reading.assignment), _members(folder, reading)
+    for entry in folder.children:
+        if entry.is_folder and entry.name.startswith(prefix):
+            for submission in members.get(entry.name, [by_login(entry.name.removeprefix(prefix))]):
+                reading.add(submission, [("", entry)])
 
 
 def _prefix(folder: Entry, assignment: Assignment) -> str:
     """The slug and its hyphen. Logins hold hyphens too, so a name cannot simply be split."""
     clones = [entry.name for entry in folder.children if entry.is_folder and entry.holds(".git")]
-    known = [f"{assignment.name.replace('_', '-')}-"] * bool(clones)
+    known = [f"{assignment.name.replace('_', '-')}-"] if clones else []
     if folder.name.endswith("-submissions"):
         known.insert(0, folder.name.removesuffix("submissions"))
     shared = os.path.commonprefix(clones) if len(clones) > 1 else ""
@@ -31,18 +41,6 @@ def _prefix(folder: Entry, assignment: Assignment) -> str:
 
 def _describes(prefix: str, folder: Entry) -> bool:
     return mostly(folder.children, lambda entry: entry.is_folder and entry.name.startswith(prefix))
-
-
-def recognises(folder: Entry, assignment: Assignment) -> bool:
-    return bool(_prefix(folder, assignment))
-
-
-def read(folder: Entry, reading: Reading) -> None:
-    prefix, members = _prefix(folder, reading.assignment), _members(folder, reading)
-    for entry in folder.children:
-        if entry.is_folder and entry.name.startswith(prefix):
-            for submission in members.get(entry.name, [by_login(entry.name.removeprefix(prefix))]):
-                reading.add(submission, [("", entry)])
 
 
 def by_login(login: str) -> Submission:
@@ -59,7 +57,7 @@ def rows_of(file: Entry) -> list[dict[str, str]]:
     return []
 
 
-def _members(folder: Entry, reading: Reading) -> dict[str, list[Submission]]:
+def _members(folder: Entry, reading: DownloadReading) -> dict[str, list[Submission]]:
     """Each repository's students, if Classroom's grades file lies beside the clones."""
     members: dict[str, list[Submission]] = defaultdict(list)
     for entry in folder.children:
@@ -83,3 +81,6 @@ def _student(row: dict[str, str]) -> Submission:
     elif listed:
         ids += [(IdKind.SIS, listed), (IdKind.USERNAME, listed)]
     return Submission(login, (), name, tuple(ids), read_stamp(row.get("submission_timestamp", "")))
+
+
+DOWNLOAD = DownloadFormat("GitHub Classroom", _recognises_download, _read_download)

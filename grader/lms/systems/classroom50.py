@@ -14,12 +14,10 @@ from grader.course.assignment import Assignment
 from grader.course.times import read_stamp
 from grader.errors import InputError
 from grader.lms.entries import Entry
-from grader.lms.reading import Reading
+from grader.lms.reading import DownloadFormat, DownloadReading
 from grader.lms.sampling import code_in
 from grader.lms.systems.classroom import by_login, rows_of
 from grader.submissions.model import IdKind, Submission
-
-SYSTEM = "Classroom 50"
 
 _SCORES = "scores.csv"
 _COLUMNS = {"username", "first_name", "last_name", "email", "datetime"}
@@ -31,33 +29,12 @@ _AGAIN = "Collect the scores in Classroom 50, and download into a new folder."
 _Row = dict[str, str]
 
 
-def _rows(folder: Entry) -> list[_Row]:
-    rows = [row for entry in folder.children if entry.name == _SCORES for row in rows_of(entry)]
-    return rows if rows and rows[0].keys() >= _COLUMNS else []
-
-
-def recognises(folder: Entry, assignment: Assignment) -> bool:
+def _recognises_download(folder: Entry, assignment: Assignment) -> bool:
     has_clones = any(entry.is_folder for entry in folder.children)
     return has_clones and bool(_prefix(folder, _rows(folder)))
 
 
-def _prefix(folder: Entry, rows: list[_Row]) -> str:
-    """What comes before the login. Logins hold hyphens too, so a name cannot simply be split."""
-    clones = [entry.name.lower() for entry in folder.children if entry.is_folder]
-    named = _FOLDER.match(folder.name.lower())
-    if named and any(clone.startswith(f"{named[1]}-") for clone in clones):
-        return f"{named[1]}-"
-    logins = {row["username"].strip().lower() for row in rows}
-    prefixes = Counter(
-        clone[: dash.end()]
-        for clone in clones
-        for dash in re.finditer("-", clone[:200])
-        if (rest := clone[dash.end() :]) in logins or (rows and re.fullmatch(r"group-\d+", rest))
-    )
-    return max(prefixes, key=lambda prefix: (prefixes[prefix], -len(prefix)), default="")
-
-
-def read(folder: Entry, reading: Reading) -> None:
+def _read_download(folder: Entry, reading: DownloadReading) -> None:
     rows = _rows(folder)
     prefix = _prefix(folder, rows)
     clones: dict[str, Entry] = {}
@@ -80,9 +57,9 @@ def read(folder: Entry, reading: Reading) -> None:
         submission = _student(login, theirs)
         if clone := clones.get(owners[login]):
             if owners[login] in contested:
-                submission = _flagged(submission, f"Two groups' rows lead to {clone.name}.")
+                submission = submission.with_flag(f"Two groups' rows lead to {clone.name}.")
             if theirs[0]["datetime"]:
-                submission = _checked(submission, clone, theirs[0].get("submission_tag", ""))
+                submission = _flag_if_stale(submission, clone, theirs[0].get("submission_tag", ""))
             else:
                 submission = _unsubmitted(submission, clone, is_collected, reading.assignment)
             reading.add(submission, [("", clone)])
@@ -97,9 +74,30 @@ def read(folder: Entry, reading: Reading) -> None:
             reading.skip(clone, "is in their own clone, but their submission is a group's")
         elif rows:
             flag = f"{_SCORES} does not say whose this is."
-            reading.add(_flagged(by_login(login), flag), [("", clone)])
+            reading.add(by_login(login).with_flag(flag), [("", clone)])
         else:
             reading.add(by_login(login), [("", clone)])
+
+
+def _rows(folder: Entry) -> list[_Row]:
+    rows = [row for entry in folder.children if entry.name == _SCORES for row in rows_of(entry)]
+    return rows if rows and rows[0].keys() >= _COLUMNS else []
+
+
+def _prefix(folder: Entry, rows: list[_Row]) -> str:
+    """What comes before the login. Logins hold hyphens too, so a name cannot simply be split."""
+    clones = [entry.name.lower() for entry in folder.children if entry.is_folder]
+    named = _FOLDER.match(folder.name.lower())
+    if named and any(clone.startswith(f"{named[1]}-") for clone in clones):
+        return f"{named[1]}-"
+    logins = {row["username"].strip().lower() for row in rows}
+    prefixes = Counter(
+        clone[: dash.end()]
+        for clone in clones
+        for dash in re.finditer("-", clone[:200])
+        if (rest := clone[dash.end() :]) in logins or (rows and re.fullmatch(r"group-\d+", rest))
+    )
+    return max(prefixes, key=lambda prefix: (prefixes[prefix], -len(prefix)), default="")
 
 
 def _repositories(
@@ -139,24 +137,20 @@ def _student(login: str, rows: list[_Row]) -> Submission:
     return replace(student, name=f"{first} {last}".strip(), time=read_stamp(rows[0]["datetime"]))
 
 
-def _flagged(submission: Submission, flag: str) -> Submission:
-    return replace(submission, flags=(*submission.flags, flag))
-
-
-def _checked(submission: Submission, clone: Entry, tag: str) -> Submission:
+def _flag_if_stale(submission: Submission, clone: Entry, tag: str) -> Submission:
     """Scores are collected now and then, and a clone is never updated, so either may be stale."""
     submitted, cloned = _TAG.fullmatch(tag), _commit(clone)
     if not submitted or not cloned or cloned.startswith(submitted[1]):
         return submission
     flag = f"The clone is at commit {cloned[:7]}, but its last submission is {submitted[1][:7]}."
-    return _flagged(replace(submission, time=None), f"{flag} {_AGAIN}")
+    return replace(submission, time=None).with_flag(f"{flag} {_AGAIN}")
 
 
 def _commit(clone: Entry) -> str:
     """The commit that is checked out, if git's plain files show it."""
 
     def text(path: str) -> str:
-        file = clone.litter(f".git/{path}")
+        file = clone.hidden_file(f".git/{path}")
         return file.head(1000).decode(errors="replace").strip() if file else ""
 
     head = text("HEAD")
@@ -175,5 +169,8 @@ def _unsubmitted(
             Problem.NOT_HANDED_IN, "Nothing was submitted: the clone has no answers."
         )
     if is_collected:
-        return _flagged(submission, f"{_SCORES} lists no submission, so the clone was graded.")
+        return submission.with_flag(f"{_SCORES} lists no submission, so the clone was graded.")
     return submission
+
+
+DOWNLOAD = DownloadFormat("Classroom 50", _recognises_download, _read_download)

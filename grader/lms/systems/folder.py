@@ -1,12 +1,14 @@
 """No system at all: a file or a folder for each student, named after them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from grader.course.assignment import Assignment
 from grader.lms.entries import Entry
-from grader.lms.reading import Reading
+from grader.lms.names import letters
+from grader.lms.reading import DownloadFormat, DownloadReading
 from grader.lms.sampling import Files, code_in, is_answer, may_hold_code
+from grader.lms.systems import canvas
 from grader.submissions.model import Submission
 
 SYSTEM = "folder"
@@ -19,9 +21,12 @@ _LOOKED_AT = 30
 # A student's code may be quoted or copied in a file of any of these kinds.
 _COPY = re.compile(r"(?i).*\.(?:txt|html?|json|md|[rq]md|rtf|tex|pdf|tar|bak|orig|old|log|py\w*~?)")
 _PEEK = 1 << 16
+# A group's members share a file's id in Canvas too, but it is longer than a year or a course.
+_SHORT = 4
+_YEAR = re.compile(r"20[2-9]\d")
 
 
-def students(folder: Entry, assignment: Assignment) -> dict[str, Files]:
+def files_by_student(folder: Entry, assignment: Assignment) -> dict[str, Files]:
     """A file brings no siblings but those of its own stem: the others are classmates."""
     found: dict[str, Files] = defaultdict(list)
     for entry in folder.children:
@@ -52,20 +57,67 @@ def _whose(entry: Entry, assignment: Assignment) -> str:
 def is_class(folder: Entry, assignment: Assignment, fewest: int) -> bool:
     """Whether it holds the work of `fewest` students or more, and not one student's files."""
     own_name = re.compile(rf"(?i){re.escape(assignment.name)}(?:[ _-]*\(?\d\)?)?")
-    fewest += any(own_name.fullmatch(entry.stem) for entry in folder.children)
-    answers = with_code = mine = 0
-    for stem, files in list(students(folder, assignment).items())[:_LOOKED_AT]:
+    if any(own_name.fullmatch(entry.stem) for entry in folder.children):
+        fewest += 1
+    students = with_code = with_answer = 0
+    for stem, files in list(files_by_student(folder, assignment).items())[:_LOOKED_AT]:
         code = code_in([(entry.name, entry) for _, entry in files], assignment)
         answered = [file for file in code if is_answer(file) and not file.stem.startswith("test")]
-        with_code += bool(code)
-        mine += bool(answered)
-        answers += not own_name.fullmatch(stem) and any(not file.is_old for file in answered)
-        if answers >= fewest:
+        if code:
+            with_code += 1
+        if answered:
+            with_answer += 1
+        if not own_name.fullmatch(stem) and any(not file.is_old for file in answered):
+            students += 1
+        if students >= fewest:
             return True
     # Much code and hardly an answer is a class too: another assignment's.
-    return with_code > max(fewest, 10 * mine)
+    return with_code > max(fewest, 10 * with_answer)
 
 
-def read(folder: Entry, reading: Reading) -> None:
-    for student, files in students(folder, reading.assignment).items():
+def _read_folder(folder: Entry, reading: DownloadReading) -> None:
+    for student, files in files_by_student(folder, reading.assignment).items():
         reading.add(Submission(student, ()), files)
+
+
+def _recognises_numbered(folder: Entry, assignment: Assignment) -> bool:
+    """Whether most people share a number that Canvas would have given to one of them alone."""
+    if not canvas.DOWNLOAD.recognises(folder, assignment):
+        return False
+    parsed = [uploads for entry in folder.children if (uploads := canvas.parse(entry.name))]
+    by_user, by_file = defaultdict(set), defaultdict(set)
+    for uploads in parsed:
+        for upload in uploads:
+            by_user[upload.user].add(letters(upload.name))
+            if 0 < len(upload.file_id) <= _SHORT:
+                by_file[upload.file_id].add(letters(upload.name))
+    everyone, same_user, same_file = set(), set(), set()
+    for uploads in parsed:
+        everyone.add(person := letters(uploads[0].name))
+        if all(len(by_user[upload.user]) > 1 for upload in uploads):
+            same_user.add(person)
+        if len(by_file[uploads[0].file_id]) > 1:
+            same_file.add(person)
+    # In `<name>_<student number>_2027_<file name>` only the year is shared.
+    has_year = any(_YEAR.fullmatch(id_) and len(names) > 1 for id_, names in by_file.items())
+    return (bool(same_user) or has_year) and 2 * len(same_user | same_file) > len(everyone)
+
+
+def _read_numbered(folder: Entry, reading: DownloadReading) -> None:
+    people: dict[tuple[str, str], Files] = defaultdict(list)
+    for stem, files in files_by_student(folder, reading.assignment).items():
+        for name, entry in files:
+            if uploads := canvas.parse(name):
+                first = min(uploads, key=lambda upload: len(upload.name))
+                people[first.name, first.user].append((first.file, entry))
+            else:
+                people[stem, ""].append((name, entry))
+    namesakes = Counter(name for name, _ in people)
+    for (name, number), files in people.items():
+        student = f"{name}_{number}" if number and namesakes[name] > 1 else name
+        reading.add(Submission(student, ()), files)
+
+
+# Any folder can be read in this way, so it is tried last and is not in the list of systems.
+PLAIN = DownloadFormat(SYSTEM, lambda folder, assignment: True, _read_folder)
+NUMBERED = DownloadFormat(SYSTEM, _recognises_numbered, _read_numbered)

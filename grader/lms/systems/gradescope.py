@@ -16,16 +16,25 @@ from grader.course.assignment import Assignment
 from grader.course.times import read_stamp
 from grader.errors import InputError
 from grader.lms.entries import Entry, Unreadable
-from grader.lms.reading import Reading
+from grader.lms.reading import DownloadFormat, DownloadReading
 from grader.submissions.model import IdKind, Submission
-
-SYSTEM = "Gradescope"
 
 _METADATA = "submission_metadata.yml"
 _FOLDER = re.compile(r"submission_[0-9]+")
 _OVER_LIMIT = (
     "This attempt is past the limit on attempts. On Gradescope, make the last counted one active, "
     "and export again."
+)
+
+MAX_MB = 1024
+# Room for a group of a hundred, and too little for nesting to exhaust the parser's stack.
+_MAX_RECORD = 16 << 10
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_WANTED = re.compile(
+    rb"\n(?:['\"]?(?P<key>\w[^\n]{0,300}?)['\"]?:(?: &\w+)?(?=\r?\n)"
+    rb"|(?P<over> {6}linreg_grader:\r?(?:\n {8}.{0,200}){0,500}?\n {8}status: over_limit)"
+    rb"|  :(?:submitters|created_at|original_filename):.{0,2000}"
+    rb"(?:\n(?:  - |   ).{0,2000}){0,1000})"
 )
 
 
@@ -35,18 +44,18 @@ class Submitter(NamedTuple):
     email: str
 
 
-class Record(NamedTuple):
+class IndexRecord(NamedTuple):
     submitters: list[Submitter]
     time: datetime | None
     filename: str
     over_limit: bool
 
 
-def recognises(folder: Entry, assignment: Assignment) -> bool:
+def _recognises_download(folder: Entry, assignment: Assignment) -> bool:
     return any(entry.name == _METADATA and not entry.is_folder for entry in folder.children)
 
 
-def read(folder: Entry, reading: Reading) -> None:
+def _read_download(folder: Entry, reading: DownloadReading) -> None:
     entries = {entry.name: entry for entry in folder.children}
     reading.skip(entries[_METADATA], "is Gradescope's index")
     records = read_records(entries[_METADATA])
@@ -63,7 +72,7 @@ def read(folder: Entry, reading: Reading) -> None:
             reading.add(submission, files)
 
 
-def _submissions(key: str, record: Record | None) -> Iterator[Submission]:
+def _submissions(key: str, record: IndexRecord | None) -> Iterator[Submission]:
     """One for each member of the group that handed the work in."""
     if not record or not record.submitters:
         yield Submission(key, (), flags=(f"{_METADATA} does not say whose this is.",))
@@ -74,19 +83,7 @@ def _submissions(key: str, record: Record | None) -> Iterator[Submission]:
         yield Submission(who.sid or who.email or key, (), who.name, ids, record.time)
 
 
-MAX_MB = 1024
-# Room for a group of a hundred, and too little for nesting to exhaust the parser's stack.
-_MAX_RECORD = 16 << 10
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_WANTED = re.compile(
-    rb"\n(?:['\"]?(?P<key>\w[^\n]{0,300}?)['\"]?:(?: &\w+)?(?=\r?\n)"
-    rb"|(?P<over> {6}linreg_grader:\r?(?:\n {8}.{0,200}){0,500}?\n {8}status: over_limit)"
-    rb"|  :(?:submitters|created_at|original_filename):.{0,2000}"
-    rb"(?:\n(?:  - |   ).{0,2000}){0,1000})"
-)
-
-
-def read_records(file: Entry) -> dict[str, Record | None]:
+def read_records(file: Entry) -> dict[str, IndexRecord | None]:
     """By the name of each submission's folder. None for an entry that cannot be read."""
     if file.size > MAX_MB << 20:
         raise InputError(f"{file.place} is over the limit of {MAX_MB:,} MB.")
@@ -120,7 +117,7 @@ def _excerpts(text: mmap.mmap) -> Iterator[tuple[str, bytes]]:
         yield key, lines
 
 
-def _record(lines: bytes) -> Record | None:
+def _record(lines: bytes) -> IndexRecord | None:
     if len(lines) > _MAX_RECORD:
         return None
     try:
@@ -130,7 +127,7 @@ def _record(lines: bytes) -> Record | None:
         return None
     listed = fields.get(":submitters")
     people = map(_fields, listed.value if isinstance(listed, yaml.SequenceNode) else [])
-    return Record(
+    return IndexRecord(
         [Submitter(*(_text(who.get(f":{key}")) for key in Submitter._fields)) for who in people],
         read_stamp(_text(fields.get(":created_at"))),
         _text(fields.get(":original_filename")),
@@ -150,3 +147,6 @@ def _text(node: yaml.Node | None) -> str:
         with suppress(ValueError):
             return base64.b64decode(node.value).decode(errors="replace")
     return str(node.value).strip()
+
+
+DOWNLOAD = DownloadFormat("Gradescope", _recognises_download, _read_download)

@@ -9,12 +9,19 @@ from collections import defaultdict
 from datetime import datetime
 
 from grader.course.assignment import Assignment
-from grader.course.times import is_day_first, read_stamp
+from grader.course.times import is_day_first
 from grader.errors import InputError
 from grader.lms.entries import Entry
-from grader.lms.gradebook import Column, Gradebook, Layout, Row, System, ids_in
-from grader.lms.names import sounds_like_group, tell_apart
-from grader.lms.reading import GROUP, Reading, mostly, shared_id
+from grader.lms.gradebook import Column, Gradebook, GradebookFormat, Layout, Row, ids_in
+from grader.lms.names import letters, share_a_word, sounds_like_group, tell_apart, words
+from grader.lms.reading import (
+    GROUP,
+    DownloadFormat,
+    DownloadReading,
+    mostly,
+    read_local_stamp,
+    shared_id_flags,
+)
 from grader.lms.sampling import Files, code_in, every_file, holds_code
 from grader.results import Notice
 from grader.spreadsheets.numbers import readings
@@ -29,59 +36,6 @@ _NAME = re.compile(
     r"(?P<joint>_?)(?P<file>.*)",
     re.DOTALL,
 )
-
-
-def parse(stored: str) -> re.Match[str] | None:
-    return _NAME.fullmatch(stored)
-
-
-def recognises(folder: Entry, assignment: Assignment) -> bool:
-    return mostly(folder.children, lambda entry: parse(entry.name))
-
-
-def read(folder: Entry, reading: Reading) -> None:
-    parsed = {entry: found for entry in folder.children if (found := parse(entry.name))}
-    whose = tell_apart(map(_owner, parsed.values()))
-    students: dict[str, list[tuple[re.Match[str], Entry]]] = defaultdict(list)
-    for entry, found in parsed.items():
-        students[whose[_owner(found)]].append((found, entry))
-    # Anonymous marking calls everyone "Participant", in the teacher's language.
-    anonymous = len(students) > 2 and len({found["name"] for found in parsed.values()}) == 1
-    for student, entries in students.items():
-        first = entries[0][0]
-        id_, name = _owner(first)
-        flags = shared_id(student, id_)
-        # With a worksheet, the name is compared with its rows and groups instead.
-        if not first["number"] or (not reading.roster_ids and sounds_like_group(name)):
-            flags += (GROUP,)
-        ids = ((IdKind.PARTICIPANT, id_),) if first["number"] else ()
-        files = [(_own_name(found, entry), entry) for found, entry in entries]
-        doubt = _time_doubt(files, reading.assignment)
-        name = "" if anonymous else name
-        reading.add(Submission(student, (), name, ids, flags=flags, time_doubt=doubt), files)
-
-
-def _owner(found: re.Match[str]) -> tuple[str, str]:
-    """The id, and the name unless it is hidden."""
-    name = found["name"].replace("_", " ").strip()
-    return found["number"] or found["name"].strip("_"), "" if name == "Participant" else name
-
-
-def _time_doubt(files: Files, assignment: Assignment) -> str:
-    """The worksheet has one time, which moves whenever any file is added or changed."""
-    if not assignment.config.late:
-        return ""
-    listed = every_file(files)[: assignment.config.limits.files]
-    code = code_in(listed, assignment) if len(listed) > 1 else []
-    for name, entry in listed:
-        if not holds_code([(name, entry)], assignment, code):
-            return f"Moodle gives only the time of the last change, which may have been to {name}."
-    return ""
-
-
-def _own_name(found: re.Match[str], entry: Entry) -> str:
-    return found["file"] if found["joint"] or entry.is_folder else found["kind"] + found["file"]
-
 
 _IDENTIFIER = ("Identifier", "ID", "Identifiant", "Identificador")
 _FULL_NAME = ("Full name", "Vollständiger Name", "Nom complet", "Nombre completo")
@@ -118,6 +72,91 @@ _ENGLISH_DATE = re.compile(r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day, ")
 _OVERWRITE = "'Allow updating records that have been modified more recently in Moodle'"
 
 
+def parse(stored: str) -> re.Match[str] | None:
+    return _NAME.fullmatch(stored)
+
+
+def _recognises_download(folder: Entry, assignment: Assignment) -> bool:
+    return mostly(folder.children, lambda entry: parse(entry.name))
+
+
+def _read_download(folder: Entry, reading: DownloadReading) -> None:
+    parsed = {entry: found for entry in folder.children if (found := parse(entry.name))}
+    whose = tell_apart(map(_owner, parsed.values()))
+    students: dict[str, list[tuple[re.Match[str], Entry]]] = defaultdict(list)
+    for entry, found in parsed.items():
+        students[whose[_owner(found)]].append((found, entry))
+    # Anonymous marking calls everyone "Participant", in the teacher's language.
+    anonymous = len(students) > 2 and len({found["name"] for found in parsed.values()}) == 1
+    for student, entries in students.items():
+        first = entries[0][0]
+        id_, name = _owner(first)
+        flags = shared_id_flags(student, id_)
+        # With a worksheet, the name is compared with its rows and groups instead.
+        if not first["number"] or (not reading.roster_ids and sounds_like_group(name)):
+            flags += (GROUP,)
+        ids = ((IdKind.PARTICIPANT, id_),) if first["number"] else ()
+        files = [(_own_name(found, entry), entry) for found, entry in entries]
+        doubt = _time_doubt(files, reading.assignment)
+        name = "" if anonymous else name
+        reading.add(Submission(student, (), name, ids, flags=flags, time_doubt=doubt), files)
+
+
+def _owner(found: re.Match[str]) -> tuple[str, str]:
+    """The id, and the name unless it is hidden."""
+    name = found["name"].replace("_", " ").strip()
+    return found["number"] or found["name"].strip("_"), "" if name == "Participant" else name
+
+
+def _time_doubt(files: Files, assignment: Assignment) -> str:
+    """The worksheet has one time, which moves whenever any file is added or changed."""
+    if not assignment.config.late:
+        return ""
+    listed = every_file(files)[: assignment.config.limits.files]
+    code = code_in(listed, assignment) if len(listed) > 1 else []
+    for name, entry in listed:
+        if not holds_code([(name, entry)], assignment, code):
+            return f"Moodle gives only the time of the last change, which may have been to {name}."
+    return ""
+
+
+def _own_name(found: re.Match[str], entry: Entry) -> str:
+    return found["file"] if found["joint"] or entry.is_folder else found["kind"] + found["file"]
+
+
+def _has_group_id(book: Gradebook, work: Submission) -> bool:
+    """Moodle puts a group's id where a participant's number goes, and the two can be equal."""
+    if IdKind.PARTICIPANT not in dict(work.ids) or not work.name:
+        return False
+    if letters(work.name) in book.groups:
+        return True
+    row = book.row_with_id_of(work)
+    name = row.name if row else ""
+    ours, theirs = set(words(work.name)), set(words(name))
+    # Older releases give each member a copy, under the group's name and their own.
+    if theirs and (theirs <= ours or letters(work.name).endswith(letters(name))):
+        return False
+    if not theirs:
+        return sounds_like_group(work.name) and not (row and book.groups)
+    if book.groups or not share_a_word(work.name, name):
+        return True
+    return sounds_like_group(" ".join(ours - theirs))
+
+
+def _group_flags(book: Gradebook, work: Submission, row: Row | None) -> tuple[str, ...]:
+    if _has_group_id(book, work):
+        others = [each.label for each in book.groups.get(letters(work.name), ()) if each is not row]
+        if not others:
+            return (GROUP,)
+        flag = f"This is the work of the group {work.name}. Its mark does not reach"
+        return (clip(f"{flag} {', '.join(others)}."),)
+    ids = dict(work.ids)
+    both_have_numbers = IdKind.PARTICIPANT in ids and IdKind.PARTICIPANT in book.kinds
+    if row is None and both_have_numbers and not book.row_with_id_of(work):
+        return (f"{ids[IdKind.PARTICIPANT]} is no participant's number, so it may be a group's.",)
+    return ()
+
+
 def _recognises_gradebook(headings: list[str]) -> bool:
     return any(
         plain(identifier) in headings and plain(grade) in headings
@@ -135,23 +174,14 @@ def _times(table: Table) -> dict[str, datetime | None]:
         if record[index] not in _NEVER
     }
     day_first = is_day_first(dates)
-    times = {text: read_stamp(text, day_first) for text in dates}
-    return {text: None if time and time.tzinfo else time for text, time in times.items()}
+    return {text: read_local_stamp(text, day_first) for text in dates}
 
 
 def _read_gradebook(table: Table) -> Layout:
-    identifier, name, status, group, changeable, submitted, maximum = (
-        table.find(*names)
-        for names in (
-            _IDENTIFIER,
-            _FULL_NAME,
-            _STATUS,
-            _GROUP_COLUMN,
-            _CHANGEABLE,
-            _SUBMITTED,
-            _MAXIMUM,
-        )
-    )
+    identifier, name = table.find(*_IDENTIFIER), table.find(*_FULL_NAME)
+    status, group = table.find(*_STATUS), table.find(*_GROUP_COLUMN)
+    changeable, submitted = table.find(*_CHANGEABLE), table.find(*_SUBMITTED)
+    maximum = table.find(*_MAXIMUM)
     id_columns = {kind: table.find(*names) for kind, names in _IDS.items()}
     rows, obstacles, times = [], [], _times(table)
     for record in table.records:
@@ -192,7 +222,7 @@ def _read_gradebook(table: Table) -> Layout:
     return Layout(rows, [column], obstacles)
 
 
-def past_moodles_checks(book: Gradebook, table: Table) -> tuple[Table, list[Notice]]:
+def _prepare_import(book: Gradebook, table: Table) -> tuple[Table, list[Notice]]:
     """Dates the rows whose marks changed so that Moodle takes them, and says what it still may not.
 
     Moodle skips a row if its own record is over a minute newer than the row's "Last modified
@@ -235,12 +265,30 @@ def past_moodles_checks(book: Gradebook, table: Table) -> tuple[Table, list[Noti
     return table.with_values(graded, dates), notices
 
 
-MOODLE = System(
-    "Moodle",
+def _feedback_name(row: Row) -> str:
+    """Moodle goes by the number after the first underscore, and ignores the name before it."""
+    name = " ".join(re.sub(r'[_/\\:*?"<>|\x00-\x1f]', " ", row.name).split())[:60].lstrip(".~ ")
+    # Releases before 4.1 need the last underscore, and later ones accept it.
+    return f"{name or 'Participant'}_{row.key}_assignsubmission_file_/feedback.html"
+
+
+GRADEBOOK = GradebookFormat(
+    SYSTEM,
     _recognises_gradebook,
     _read_gradebook,
-    (*_IDENTIFIER, *_GRADE, *_GRADED),
+    headings=(*_IDENTIFIER, *_GRADE, *_GRADED),
     separators=",;\t",
     encodings=(),
     one_assignment=True,
+    skips_marks_above_maximum=True,
+    prepare_import=_prepare_import,
+    feedback_name=_feedback_name,
+)
+DOWNLOAD = DownloadFormat(
+    SYSTEM,
+    _recognises_download,
+    _read_download,
+    GRADEBOOK,
+    has_group_id=_has_group_id,
+    group_flags=_group_flags,
 )
