@@ -13,7 +13,15 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.submissions.unpack import BAD_ZIP, MAX_DEPTH, composed, is_litter, obstacle, safe_name
+from grader.submissions.archive import (
+    BAD_ZIP,
+    count_listed,
+    is_folder,
+    read_blocks,
+    safe_name,
+    why_unreadable,
+)
+from grader.submissions.unpack import MAX_DEPTH, composed, is_litter
 
 MAX_MEMBERS = 500_000
 MAX_UNPACKED_GB = 10
@@ -139,14 +147,14 @@ class _ZipWithBoundedListing(io.BufferedReader):
     def read(self, size: int | None = -1, /) -> bytes:
         if not self.listing:
             return super().read(size)
-        if (size or 0) > _MAX_LISTING or (data := super().read(size)).count(
-            b"PK\1\2"
-        ) > MAX_MEMBERS:
-            raise InputError(
-                f"{self.name}: this zip lists more than the limit of {MAX_MEMBERS:,} files. "
-                + _UNPACK_IT
-            )
-        return data
+        if (size or 0) <= _MAX_LISTING:
+            data = super().read(size)
+            if count_listed(data) <= MAX_MEMBERS:
+                return data
+        raise InputError(
+            f"{self.name}: this zip lists more than the limit of {MAX_MEMBERS:,} files. "
+            + _UNPACK_IT
+        )
 
 
 class ZippedDownload:
@@ -160,13 +168,13 @@ class ZippedDownload:
         self.refused: list[tuple[str, str]] = []
         obstacles = []
         for member in archive.infolist():
-            is_folder = member.filename.endswith(("/", "\\"))
+            file = None if is_folder(member) else member
             if (name := safe_name(member)) is None or name.count("/") > MAX_DEPTH:
-                if not is_folder and not is_litter(member.filename):
+                if file and not is_litter(file.filename):
                     why = "is nested too deep" if name else "is a link or points outside the zip"
-                    self.refused.append((member.filename, why))
-            elif self.root.add(name, None if is_folder else member) and not is_folder:
-                obstacles.append(obstacle(member))
+                    self.refused.append((file.filename, why))
+            elif self.root.add(name, file) and file:
+                obstacles.append(why_unreadable(file))
         if 2 * sum(map(bool, obstacles)) > len(obstacles):
             raise InputError(f"{path}: this zip {max(obstacles)}. {_UNPACK_IT}")
 
@@ -186,7 +194,7 @@ class ZippedDownload:
             )
 
     def unpack(self, member: zipfile.ZipInfo) -> Path:
-        if why := obstacle(member):
+        if why := why_unreadable(member):
             raise Unreadable(why)
         # A reader unpacks some members to look at them, before the total is known.
         self._unpacked += member.file_size
@@ -200,11 +208,8 @@ class ZippedDownload:
         return target
 
     def _blocks(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
-        # zipfile stops at the declared size, so a member that understates it fails its checksum.
         try:
-            with self._archive.open(member) as source:
-                while block := source.read(1 << 20):
-                    yield block
+            yield from read_blocks(self._archive, member)
         except BAD_ZIP:
             raise Unreadable("is damaged") from None
 

@@ -4,91 +4,30 @@ import io
 import os
 import posixpath
 import stat
-import struct
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from grader.causes import Problem
 from grader.course.config import Limits
 from grader.errors import NeedsAttention
+from grader.submissions.archive import (
+    BAD_ZIP,
+    count_listed,
+    is_folder,
+    read_blocks,
+    safe_name,
+    why_unreadable,
+)
 from grader.submissions.model import Submission
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
 _MAX_PATH = 1000
 MAX_DEPTH = 50
-_ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
 # Litter is listed in an archive but not counted, so the list may be this much over the limit.
 _LISTED_PER_FILE = 25
-BAD_ZIP = (
-    zipfile.BadZipFile,
-    zlib.error,
-    struct.error,
-    EOFError,
-    NotImplementedError,
-    OverflowError,
-    ValueError,
-    OSError,
-)
-
-
-def is_litter(name: str) -> bool:
-    """Left by a tool, not handed in. Dot files include Otter's log, a pickle."""
-    return any(
-        (part.startswith(".") and part not in (".", "..")) or part.lower() in _LITTER
-        for part in name.split("/")
-    )
-
-
-def composed(name: str) -> str:
-    """macOS stores an accent apart from its letter, which no import or gradebook would match."""
-    return unicodedata.normalize("NFC", name)
-
-
-def safe_name(member: zipfile.ZipInfo) -> str | None:
-    """A member's relative name, or None for a link or a path that leaves the archive."""
-    name = member.filename
-    if not member.flag_bits & _NAMED_IN_UTF8:
-        # Many tools write UTF-8 without saying so, and zipfile then reads it as DOS's code page.
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    name = posixpath.normpath(composed(name).replace("\\", "/"))
-    parts = name.split("/")
-    if name == "." or name.startswith("/") or ".." in parts or parts[0][1:] == ":":
-        return None
-    return None if stat.S_ISLNK(member.external_attr >> 16) else name
-
-
-def obstacle(member: zipfile.ZipInfo) -> str:
-    """Why a member cannot be unpacked, if its listing shows that."""
-    if member.flag_bits & _ENCRYPTED:
-        return "is encrypted"
-    # zipfile inflates the other methods with no bound on the output.
-    usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-    return "" if usual else "is compressed in an unusual way"
-
-
-def check_file(name: str, size: int, limits: Limits) -> None:
-    if size > limits.file_mb * 2**20:
-        raise NeedsAttention(
-            Problem.TOO_LARGE, f"{name} is over the limit of {limits.file_mb:g} MB (file_mb)."
-        )
-
-
-def check_total(count: int, size: int, limits: Limits) -> None:
-    if count > limits.files:
-        raise NeedsAttention(
-            Problem.TOO_LARGE, f"It holds more than the limit of {limits.files:,} files."
-        )
-    if size > limits.unpacked_mb * 2**20:
-        limit = limits.unpacked_mb
-        raise NeedsAttention(
-            Problem.TOO_LARGE, f"It unpacks to over the limit of {limit:g} MB (unpacked_mb)."
-        )
 
 
 class Unpacked:
@@ -134,8 +73,7 @@ class Unpacked:
             )
         try:
             data = read()
-            # zipfile would take seconds and gigabytes to list a million empty members.
-            check_total(data.count(b"PK\x01\x02") // _LISTED_PER_FILE, 0, self.limits)
+            check_total(count_listed(data) // _LISTED_PER_FILE, 0, self.limits)
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 self._archive(name, archive, depth + 1)
         except BAD_ZIP:
@@ -155,7 +93,7 @@ class Unpacked:
         members = [
             member
             for path, member in listed
-            if not (path.endswith("/") or is_litter(path) or path.startswith(environments))
+            if not (is_folder(member) or is_litter(path) or path.startswith(environments))
         ]
         # Refuse from the list of contents, before anything is inflated.
         size = self._bytes + sum(member.file_size for member in members)
@@ -163,7 +101,7 @@ class Unpacked:
         for member in members:
             if (inner := safe_name(member)) is None:
                 self._skip(member.filename, "is a link or points outside the archive")
-            elif why := obstacle(member):
+            elif why := why_unreadable(member):
                 self._skip(f"{inner} in {name}", why)
             else:
                 read = partial(_read, archive, member)
@@ -179,7 +117,37 @@ class Unpacked:
             self.notes.append(f"{name} {why}, so it was not read.")
 
 
+def is_litter(name: str) -> bool:
+    """Left by a tool, not handed in. Dot files include Otter's log, a pickle."""
+    return any(
+        (part.startswith(".") and part not in (".", "..")) or part.lower() in _LITTER
+        for part in name.split("/")
+    )
+
+
+def composed(name: str) -> str:
+    """macOS stores an accent apart from its letter, which no import or gradebook would match."""
+    return unicodedata.normalize("NFC", name)
+
+
+def check_file(name: str, size: int, limits: Limits) -> None:
+    if size > limits.file_mb * 2**20:
+        raise NeedsAttention(
+            Problem.TOO_LARGE, f"{name} is over the limit of {limits.file_mb:g} MB (file_mb)."
+        )
+
+
+def check_total(count: int, size: int, limits: Limits) -> None:
+    if count > limits.files:
+        raise NeedsAttention(
+            Problem.TOO_LARGE, f"It holds more than the limit of {limits.files:,} files."
+        )
+    if size > limits.unpacked_mb * 2**20:
+        limit = limits.unpacked_mb
+        raise NeedsAttention(
+            Problem.TOO_LARGE, f"It unpacks to over the limit of {limit:g} MB (unpacked_mb)."
+        )
+
+
 def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    # With a size, so that a member that lies about its own is not inflated whole.
-    with archive.open(member) as file:
-        return file.read(member.file_size + 1)
+    return b"".join(read_blocks(archive, member))
