@@ -13,11 +13,10 @@ from pathlib import Path
 
 from grader.errors import InputError
 from grader.spreadsheets.workbook import Sheet, is_workbook, read_sheets
-from grader.text import clip, to_text
+from grader.text import clip, decode
 
 MAX_MB = 50
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
-_ENCODINGS = ("UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE", "Windows-1252", "ISO-8859-1")
 _HEADER_WITHIN = 30
 _BOM = "\ufeff"
 
@@ -209,8 +208,10 @@ def _from_sheets(
 def _from_text(
     path: Path, data: bytes, likeness: Callable[[list[str]], int], expected: str
 ) -> Table:
-    encoding, text = _decode(path, data)
-    bom = _BOM * text.startswith(_BOM)
+    text, encoding, has_bom = decode(data)
+    if encoding is None or "\0" in text:
+        raise InputError(f"{path} is not text in one encoding. Save it as CSV UTF-8.")
+    bom = _BOM if has_bom else ""
     lines = list(io.StringIO(text.lstrip(_BOM), newline=""))
     best, separator, start = 0, "", 0
     for candidate in SEPARATORS:
@@ -241,20 +242,6 @@ def _joined(cells: list[str], separator: str, quote_all: bool) -> str:
         buffer, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
     ).writerow(cells)
     return buffer.getvalue().removesuffix("\r\n")
-
-
-def _decode(path: Path, data: bytes) -> tuple[str, str]:
-    """The encoding, and the text with its byte-order mark and its line ends as they are."""
-    wanted = to_text(data).lstrip(_BOM)
-    # `to_text` decides how to read it; writing it back needs the name of what it chose.
-    for encoding in _ENCODINGS if "\0" not in wanted else ():
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if text.lstrip(_BOM).replace("\r\n", "\n").replace("\r", "\n") == wanted:
-            return encoding, text
-    raise InputError(f"{path} is not text in one encoding. Save it as CSV UTF-8.")
 
 
 def _records(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Record]:
