@@ -39,7 +39,7 @@ def contents(files: Mapping[str, Path]) -> Iterator[Content]:
     """Raises InputError for an archive that is too large to look through."""
     for name, path in files.items():
         with path.open("rb") as file:
-            yield from _Reader(path).read(name, file, 0)
+            yield from _ContentReader(path).read(name, file, 0)
 
 
 def code_of(content: Content) -> str:
@@ -49,14 +49,13 @@ def code_of(content: Content) -> str:
     return "\n".join(cell.text for cell in cells) if cells else text
 
 
-class _Reader:
+class _ContentReader:
     def __init__(self, path: Path) -> None:
         self._path, self._bytes, self._files = path, 0, 0
 
     def read(self, name: str, file: IO[bytes], depth: int) -> Iterator[Content]:
         head = file.read(_HEAD)
-        found = _ARCHIVE.match(head)
-        kind = "tar" if head[257:262] == b"ustar" and b"\0" in head else found and found.lastgroup
+        kind = _archive_kind(head)
         is_text = not kind and (
             b"\0" not in head or head.startswith(_UTF16) or name.endswith(".pyc")
         )
@@ -111,6 +110,14 @@ class _Reader:
                 f"{_MOST_MB} MB unpacked, {_MOST_FILES:,} files and {_MOST_DEPTH} archives deep. "
                 "Split it, or give it to students in another way."
             )
+
+
+def _archive_kind(head: bytes) -> str | None:
+    """Which kind of archive or compressed file begins with these bytes, if any does."""
+    if head[257:262] == b"ustar" and b"\0" in head:
+        return "tar"
+    found = _ARCHIVE.match(head)
+    return found.lastgroup if found else None
 
 
 @contextmanager

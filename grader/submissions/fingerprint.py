@@ -20,7 +20,7 @@ class _NotKept(Exception):
     """The copy could not be written. That is our failure, unlike a file that cannot be read."""
 
 
-class _Hashed(Unpacked):
+class _HashedFiles(Unpacked):
     """Meets the files that grading does, within the same limits, but opens no archive."""
 
     def __init__(self, submission: Submission, limits: Limits, keep: Keep, seen: list[str]) -> None:
@@ -49,7 +49,7 @@ def copied(submission: Submission, limits: Limits, keep: Keep) -> tuple[Submissi
     parts, notes = [], []
     try:
         if not submission.problem:
-            hashed = _Hashed(submission, limits, keep, seen)
+            hashed = _HashedFiles(submission, limits, keep, seen)
             parts, notes = hashed.parts, hashed.notes
     except _NotKept as failure:
         assert failure.__cause__ is not None
