@@ -1,4 +1,8 @@
-"""A download's file names, one to a line, and the index or receipt that the LMS put beside them."""
+"""Fuzzes each system's reading of a download.
+
+An input is file names, one to a line. After a blank line comes the content of every file, which
+stands for the index or receipt that the LMS put there.
+"""
 
 import tempfile
 from contextlib import suppress
@@ -43,7 +47,7 @@ def _scratch() -> "tempfile.TemporaryDirectory[str]":
 
 
 class _Listed(Entry):
-    """Held in memory, so that no fuzzed name ever reaches the file system."""
+    """An entry that is held in memory, so that no fuzzed name ever reaches the file system."""
 
     def __init__(self, line: str, content: bytes, children: list[Entry]) -> None:
         name = line.replace("/", "")

@@ -1,4 +1,7 @@
-"""Users' text, on its way in and on its way out."""
+"""Decodes users' files, and makes their text safe to print.
+
+The benchmarks copy this file out of the package, so it imports nothing from `grader`.
+"""
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_LE
@@ -6,8 +9,9 @@ from contextlib import suppress
 from importlib.util import decode_source
 from typing import NamedTuple
 
-# A free guess among all code pages misreads short Western files; these are what editors and
-# spreadsheets write. Latin-1 takes any byte, so other code pages cost a comment, not the file.
+# The encodings that editors and spreadsheets write, as {charset-normalizer's name: the usual name}.
+# A free guess among all code pages misreads short Western files. Latin-1 accepts any byte, so a
+# file in another code page is still read, and only its characters outside ASCII come out wrong.
 _NARROW = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "latin_1": "ISO-8859-1"}
 _WIDE = {"utf_16": "UTF-16", "utf_32": "UTF-32", "utf_16_le": "UTF-16LE", "utf_16_be": "UTF-16BE"}
 # Control characters, lone surrogates and the marks that reverse the direction of text.
@@ -60,6 +64,6 @@ def source_text(data: bytes) -> str:
 
 
 def clip(text: str, limit: int = 400) -> str:
-    """Shortened, and with no character that a terminal would obey."""
+    """Shortened to about `limit`, with any character that a terminal would obey escaped."""
     text = text if len(text) <= limit else text[:limit] + " ..."
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)

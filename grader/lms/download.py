@@ -1,4 +1,4 @@
-"""From the path that a TA gives to a submission for each student, with every file accounted for."""
+"""Turns the path that a TA gives into each student's submission, and accounts for every file."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -41,7 +41,8 @@ def read_download(
     try:
         if path.is_dir():
             root: Entry = DiskEntry(path.resolve(), "", True, frozenset(ignore))
-            # A folder is a class unless it merely wraps one, which takes more to show.
+            # A folder is always a class, so the only question is whether the class is in a folder
+            # further down. That takes three students to show, where two show that a zip is a class.
             found = _find_class(root, assignment, fewest=3) or (PLAIN, root)
             return _read(path, root, found, reading, None)
         if not path.is_file():
@@ -56,7 +57,7 @@ def read_download(
                     return _read(path, root, zipped, reading, archive)
     except OSError as error:
         raise InputError(f"{path}: it could not be read: {error.strerror}.") from None
-    # A file brings no siblings: they may be the hidden suite, or classmates.
+    # The files beside this one are left out: they may be the hidden suite, or classmates' work.
     alone = Submission(_safe_id(composed(path.stem)), ((composed(path.name), path.resolve()),))
     return Download("file", [alone], is_class=False)
 
@@ -75,11 +76,11 @@ def pick_one(path: Path, scratch: Path, assignment: Assignment, student: str | N
 
 
 def _unwrapped(folder: Entry) -> Iterator[Entry]:
-    """A folder, then each lone folder within it."""
+    """A folder, then its only subfolder, and so on: the places where a class may be."""
     for _ in range(10):
         yield folder
         inner = [entry for entry in folder.children if entry.is_folder]
-        # The zip may lie beside what was unpacked from it, but more code than that is a class.
+        # One file of code is allowed, as a zip often lies beside the folder unpacked from it.
         if len(inner) != 1 or sum(may_hold_code(entry.name) for entry in folder.children) > 1:
             return
         folder = inner[0]
@@ -94,7 +95,7 @@ def _find_class(root: Entry, assignment: Assignment, fewest: int) -> _Recognised
     for folder in _unwrapped(root):
         if is_class(folder, assignment, fewest):
             return PLAIN, folder
-        # With code beside it, a folder is a student's own drafts and not a wrapped class.
+        # A subfolder with code beside it holds one student's drafts, not a class.
         if any(entry.name.lower().endswith(CODE) for entry in folder.children):
             break
     return None
@@ -107,6 +108,7 @@ def _read(
     reading: DownloadReading,
     archive: ZippedDownload | None,
 ) -> Download:
+    """Read the class in the folder that was found, and unpack only the files that are needed."""
     system, folder = found
     assignment = reading.assignment
     system.read(folder, reading)
@@ -144,7 +146,7 @@ def _read(
 def _within_limits(
     submission: Submission, files: Files, limits: Limits
 ) -> tuple[Submission, Files]:
-    """Judged from the list of contents, so that one student's zip bomb is never unpacked."""
+    """Checks the sizes that the zip lists, so that one student's zip bomb is never unpacked."""
     try:
         check_listing(files, limits)
     except NeedsAttention as problem:
@@ -153,6 +155,7 @@ def _within_limits(
 
 
 def _fetched(submission: Submission, files: Files) -> Submission:
+    """The submission with its files on disk, and its texts made safe to print."""
     parts = []
     for name, entry in files:
         try:
@@ -175,6 +178,7 @@ def _fetched(submission: Submission, files: Files) -> Submission:
 def _unused(
     entry: Entry, used: set[Entry], reasons: dict[Entry, str], stray: str
 ) -> Iterator[tuple[str, str]]:
+    """Each unused file at or under `entry`, with its own reason, its folder's, or else `stray`."""
     if entry in used:
         return
     reason = reasons.get(entry, stray)
@@ -192,13 +196,13 @@ def _one_line(text: str) -> str:
 
 
 def _safe_id(student: str) -> str:
-    """An id also names the student's files in the output folder."""
+    """An id must be fit to name the student's files in the output folder."""
     text = _one_line(student).replace("/", "_")
     return text.encode()[:_MAX_ID_BYTES].decode(errors="ignore") or "_"
 
 
 def _with_distinct_ids(submissions: list[Submission]) -> list[Submission]:
-    """Ids that differ only in case would share a file on Windows and macOS."""
+    """Numbers repeated ids. Those that differ only in case would share a file on some systems."""
     uses = Counter(submission.student.casefold() for submission in submissions)
     numbers: Counter[str] = Counter()
     distinct = []

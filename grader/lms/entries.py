@@ -30,13 +30,14 @@ _UNPACK_IT = "Unpack it yourself, and give the folder."
 
 
 class Unreadable(Exception):
-    """One file cannot be had. The message follows its name: "is encrypted"."""
+    """One file cannot be unpacked. The message is to follow its name, as in "is encrypted"."""
 
 
 class Entry(ABC):
-    """`place` is its path within the download, as the staff see it."""
+    """A file or a folder in a download."""
 
     def __init__(self, name: str, place: str, is_folder: bool) -> None:
+        # `place` is its path within the download, as messages give it.
         self.name, self.place, self.is_folder = name, place, is_folder
 
     @property
@@ -46,7 +47,7 @@ class Entry(ABC):
     @property
     @abstractmethod
     def children(self) -> list["Entry"]:
-        """In order of name, without litter."""
+        """In order of name, without what `is_litter` leaves out."""
 
     @property
     @abstractmethod
@@ -54,14 +55,14 @@ class Entry(ABC):
 
     @abstractmethod
     def holds(self, name: str) -> bool:
-        """Whether this folder has such a child, litter included."""
+        """Whether this folder has a child of that name, even one that `children` leaves out."""
 
     @abstractmethod
     def fetch(self) -> Path:
-        """Where it is on disk, once it has been unpacked."""
+        """Its path on disk. A file in a zip is unpacked first, which may raise `Unreadable`."""
 
     def head(self, limit: int) -> bytes:
-        """The first bytes of a file that the LMS wrote, or none if it cannot be read."""
+        """A file's first `limit` bytes. Empty if it cannot be read, or is many times as long."""
         try:
             if self.size > 16 * limit or (path := self.fetch()).is_symlink() or not path.is_file():
                 return b""
@@ -71,7 +72,7 @@ class Entry(ABC):
             return b""
 
     def hidden_file(self, path: str) -> "Entry | None":
-        """A file under this folder that `children` leaves out. A zip keeps none."""
+        """A file that `children` leaves out, such as `.git/HEAD`. Always None in a zip."""
         return None
 
     def files(self, name: str) -> Iterator[tuple[str, "Entry"]]:
@@ -89,10 +90,11 @@ class Entry(ABC):
 
 
 class DiskEntry(Entry):
-    """Links are never followed. `ignore` holds resolved paths that are the staff's own."""
+    """A file or a folder of a download that is not zipped. Links are never followed."""
 
     def __init__(self, path: Path, place: str, is_folder: bool, ignore: Collection[Path]) -> None:
         super().__init__(composed(path.name), place, is_folder)
+        # `ignore` holds the resolved paths of the staff's own files, such as the output folder.
         self._path, self._ignore = path, ignore
 
     @cached_property
@@ -140,8 +142,12 @@ class DiskEntry(Entry):
 
 
 class _ZipWithBoundedListing(io.BufferedReader):
-    """zipfile reads the list of members in one call, then spends a kilobyte on each of them."""
+    """A zip's file, which stops zipfile from reading a list of members that is too long.
 
+    zipfile reads that list in one call, and then spends a kilobyte of memory on each member.
+    """
+
+    # Whether zipfile is still reading the list, and not yet the members.
     listing = True
 
     def read(self, size: int | None = -1, /) -> bytes:
@@ -158,13 +164,14 @@ class _ZipWithBoundedListing(io.BufferedReader):
 
 
 class ZippedDownload:
-    """`refused` pairs each member that has no place in the tree under `root` with the reason."""
+    """A download's zip, as a tree of entries whose files are unpacked only when asked for."""
 
     def __init__(self, path: Path, archive: zipfile.ZipFile, scratch: Path) -> None:
         self._path, self._archive, self._scratch = path, archive, scratch
         self._numbers = itertools.count()
         self._unpacked = 0
         self.root = _ZipEntry(self, path.stem, "", None)
+        # The name of each file that is left out of the tree, and why.
         self.refused: list[tuple[str, str]] = []
         obstacles = []
         for member in archive.infolist():
@@ -186,6 +193,7 @@ class ZippedDownload:
             )
 
     def make_room(self, size: int) -> None:
+        """Raises InputError unless `size` bytes are within the limit and fit on the disk."""
         self._check_size(size)
         if size > shutil.disk_usage(self._scratch).free:
             raise InputError(
@@ -196,7 +204,7 @@ class ZippedDownload:
     def unpack(self, member: zipfile.ZipInfo) -> Path:
         if why := why_unreadable(member):
             raise Unreadable(why)
-        # A reader unpacks some members to look at them, before the total is known.
+        # Some files are unpacked just to be looked at, before `make_room` has checked the total.
         self._unpacked += member.file_size
         self._check_size(self._unpacked)
         target = self._scratch / str(next(self._numbers))
@@ -215,6 +223,8 @@ class ZippedDownload:
 
 
 class _ZipEntry(Entry):
+    """A file or a folder inside a `ZippedDownload`."""
+
     def __init__(
         self, archive: ZippedDownload, name: str, place: str, info: zipfile.ZipInfo | None
     ):
@@ -259,6 +269,7 @@ class _ZipEntry(Entry):
 
 @contextmanager
 def open_archive(path: Path, scratch: Path) -> Iterator[ZippedDownload]:
+    """Open a download's zip. The files that are fetched from it are unpacked into `scratch`."""
     with ExitStack() as stack:
         file = stack.enter_context(_ZipWithBoundedListing(io.FileIO(path)))
         try:

@@ -36,9 +36,10 @@ class _StudentList(Enum):
 
 @dataclass(frozen=True)
 class Filled:
-    """`written` has the new value of each cell that was changed, by `row_key`."""
+    """A gradebook with the marks put in, ready to import."""
 
     content: bytes
+    # The new value of each cell that was changed, by `row_key`.
     written: dict[str, str]
     notices: list[Notice]
 
@@ -52,7 +53,11 @@ def fill(
     to_replace: Collection[str] = (),
     doubtful: Collection[str] = (),
 ) -> Filled:
-    """A cell may be changed if it has no mark, or if its `row_key` is in `own` or `to_replace`."""
+    """Write each score, scaled to the column's points, unless a person's mark is in the way.
+
+    A mark that is there already is changed only if its `row_key` is in `own`, the grader's own
+    marks, or in `to_replace`. Those in `doubtful` are kept too, but are listed apart from the rest.
+    """
     if max_score <= 0:
         raise InputError("The assignment has no points to put in a gradebook. Give it some.")
     written: dict[str, str] = {}
@@ -106,7 +111,7 @@ def fill(
 
 
 def _decimal_mark(book: Gradebook) -> str:
-    """That of the column itself if it shows one, or else of the first number that does."""
+    """The decimal mark that the column uses or, if it shows none, that any other number does."""
     cells = chain(
         [book.column.points],
         (row.record[book.column.index] for row in book.rows),
@@ -116,6 +121,7 @@ def _decimal_mark(book: Gradebook) -> str:
 
 
 def _summary(book: Gradebook, max_score: float, changed: int, already: int) -> list[Notice]:
+    """Says how many marks were written, and how they were scaled."""
     most, points = book.column_points, book.points
     how = f"out of {points:g}"
     if points != max_score:
@@ -134,7 +140,11 @@ def _summary(book: Gradebook, max_score: float, changed: int, already: int) -> l
 
 
 def _importable(book: Gradebook, table: Table) -> tuple[bytes, list[Notice]]:
-    """`table` is the book's, filled in. An export as the LMS wrote it needs no mending."""
+    """The filled `table` as a file that the LMS imports, and notices of what that took.
+
+    An export that was saved again from a spreadsheet may need mending. One straight from the LMS
+    does not.
+    """
     system, notices = book.system, list[Notice]()
     if system.prepare_import:
         table, notices = system.prepare_import(book, table)

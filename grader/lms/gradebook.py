@@ -1,4 +1,4 @@
-"""What the four systems' gradebooks have in common."""
+"""A gradebook in the one form that every LMS's export is read into."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,15 +14,21 @@ from grader.submissions.model import IdKind, Submission
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """One student. `key` is the id that the import goes by, and `time` has no zone."""
+    """One student's row of a gradebook."""
 
+    # The id by which the LMS's import finds the student.
     key: str
     name: str
+    # Each of the student's ids, by its kind.
     kinds: Mapping[IdKind, str]
     record: Record = field(repr=False)
+    # When they handed in, if the export says. It has no zone.
     time: datetime | None = None
+    # Whether it is the made-up student that the LMS adds for previews.
     is_test: bool = False
+    # Whether the LMS refuses a change to the mark.
     is_locked: bool = False
+    # Whether the work was uploaded but never submitted.
     is_draft: bool = False
     group: str = ""
 
@@ -38,24 +44,25 @@ class Row:
 
 @dataclass(frozen=True)
 class Column:
-    """`key` outlives a change of title where the system has one. `points` is as it was written.
-
-    `refusal` says why the column cannot take a number.
-    """
+    """A column of a gradebook that holds one assignment's marks."""
 
     index: int
     title: str
+    # The LMS's id for the column, which outlives a change of title. Without one, its title.
     key: str
+    # What it is out of, as the export writes that.
     points: str
+    # Why it cannot take a number, if it cannot, in words to follow its name: "is pass or fail".
     refusal: str = ""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the students and the marks are. `obstacles` would stop the import."""
+    """What a system finds in its export: the students, and the columns of marks."""
 
     rows: list[Row]
     columns: list[Column]
+    # What the staff should put right before they import the file.
     obstacles: list[str] = field(default_factory=list)
 
 
@@ -87,14 +94,17 @@ class GradebookFormat:
 
 @dataclass(frozen=True)
 class Gradebook:
-    """`points` is what full marks are worth, and `column_points` what the column is out of."""
+    """An export that has been read, with the assignment's column chosen."""
 
     system: GradebookFormat
     table: Table
     rows: list[Row]
     column: Column
+    # What full marks are worth in the column.
     points: float
+    # What the column is out of, if the export says.
     column_points: float | None
+    # As in `Layout`.
     obstacles: list[str]
 
     @cached_property
@@ -118,7 +128,7 @@ class Gradebook:
 
     @cached_property
     def by_id(self) -> dict[str, list[tuple[IdKind, Row]]]:
-        """Under `loose_id`."""
+        """The rows that have an id, and as which kind, under the `loose_id` of that id."""
         index: dict[str, list[tuple[IdKind, Row]]] = {}
         for row in self.rows:
             for kind, value in row.ids:
@@ -140,15 +150,17 @@ def bare_id(text: str) -> str:
 
 
 def loose_id(text: str) -> str:
-    """What is left of an id whatever a spreadsheet or a typist did to it."""
+    """An id in a form that survives what spreadsheets and typists do: `#0042` and `42.0` are 42."""
     text = bare_id(text).casefold()
     number = re.fullmatch(r"(\d+)([.,]00?)?", text)
     return number[1].lstrip("0") or "0" if number else text
 
 
 def ids_in(record: Record, columns: Mapping[IdKind, int | None]) -> dict[IdKind, str]:
+    """The ids that a row has, given the column for each kind."""
     return {kind: value for kind, index in columns.items() if (value := bare_id(record[index]))}
 
 
 def name_in(record: Record, *columns: int | None) -> str:
+    """A person's name, joined from the columns that hold its parts."""
     return " ".join(record[index] for index in columns if record[index])

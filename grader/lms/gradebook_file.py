@@ -24,7 +24,12 @@ _ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 def read_gradebook(
     path: Path, assignment: Assignment, column: str | None, points: float | None
 ) -> Gradebook:
-    """`column` is a title, heading or id. `points` is what full marks are worth in that column."""
+    """Read an export from any known system.
+
+    `column` is the title, heading or id of the assignment's column, and `points` is what full marks
+    are worth there. Either may be None, to go by the assignment's title and the column's own
+    points.
+    """
     table = read_table(path, lambda headings: _system(headings) is not None, _EXPECTED)
     system = _system(list(map(plain, table.headings)))
     if system is None:

@@ -13,24 +13,27 @@ from grader.submissions.model import IdKind, Submission
 from grader.text import clip
 
 _HOW_TO_SETTLE = "A roster_id in the overrides settles it."
-# The school gives these out. An LMS's own numbers and a GitHub login mean nothing elsewhere.
+# The ids that the school gives out, and so the only ones that two systems may have in common.
 _SCHOOL_KINDS = frozenset({IdKind.SIS, IdKind.USERNAME, IdKind.EMAIL})
 
 
 @dataclass(frozen=True)
 class Matching:
-    """`absent` did not submit. `shortened` rows have a key that lost its leading zeros."""
+    """Which row of the gradebook belongs to each student."""
 
     rows: dict[str, Row]
+    # Why a student has no row, for each who has none.
     unmatched: dict[str, str]
+    # The rows of those who did not submit.
     absent: list[Row]
+    # The rows whose key has lost its leading zeros.
     shortened: list[Row] = field(default_factory=list)
 
 
 def match(
     book: Gradebook, submissions: Sequence[Submission], roster_ids: Mapping[str, str]
 ) -> Matching:
-    """`roster_ids` gives, for some students, the id that the staff typed. It always wins."""
+    """Find each submission's row. An id that the staff typed, in `roster_ids`, always wins."""
     settled = _settled(book, {s.student for s in submissions}, roster_ids)
     names = _by_name(book)
     rows = {student: row for row, student in settled.items()}
@@ -43,7 +46,7 @@ def match(
         if submission.student in rows:
             continue
         if by_login and not submission.ids:
-            # A file that joins a class of GitHub logins is named by one too.
+            # In a class known by GitHub logins, a file added later is named by a login too.
             submission = replace(submission, ids=((IdKind.GITHUB, submission.student),))
         found = _candidates(book, names, submission)
         if doubt := _doubt(book, names, submission, found) or _odd_kind(submission, found, usual):
@@ -60,7 +63,8 @@ def match(
         for student in students:
             unmatched[student] = f"More than one submission fits {row.label}: {rivals}."
 
-    # Groups and GitHub logins are expected to match no row, and show no wrong gradebook.
+    # No match at all suggests the wrong gradebook, except for groups and GitHub logins, which are
+    # not expected to match.
     expected = any(letters(s.name) in book.groups or _is_bare_login(s) for s in submissions)
     if submissions and not rows and not expected:
         raise InputError(_why_none(book, submissions[0], unmatched, bool(claims or in_doubt)))
@@ -79,7 +83,7 @@ def find_rows(book: Gradebook, text: str) -> list[Row]:
 
 
 def with_roster(submission: Submission, book: Gradebook, matching: Matching) -> Submission:
-    """The submission with what the gradebook adds to the download's account of it."""
+    """The submission with what the gradebook adds: a name, a time, flags, a feedback path."""
     row = matching.rows.get(submission.student)
     flags = (*submission.flags, *_group_flags(book, submission, row))
     submission = replace(submission, flags=tuple(dict.fromkeys(flags)))
@@ -102,6 +106,7 @@ def _group_flags(book: Gradebook, work: Submission, row: Row | None) -> tuple[st
 
 
 def _settled(book: Gradebook, students: set[str], roster_ids: Mapping[str, str]) -> dict[Row, str]:
+    """The rows that the staff assigned with a `roster_id`, and the student for each."""
     settled: dict[Row, str] = {}
     for student, typed in roster_ids.items():
         if student not in students:
@@ -120,7 +125,7 @@ def _settled(book: Gradebook, students: set[str], roster_ids: Mapping[str, str])
 
 def _with_id(book: Gradebook, text: str, kinds: Collection[IdKind]) -> list[Row]:
     found = [(kind, row) for kind, row in book.by_id.get(loose_id(text), ()) if kind in kinds]
-    # Where both 0042 and 42 exist, each is itself.
+    # If the gradebook has both 0042 and 42, the exact spelling decides.
     exact = [row for kind, row in found if row.kinds[kind].casefold() == bare_id(text).casefold()]
     return list(dict.fromkeys(exact or [row for _, row in found]))
 
@@ -148,16 +153,18 @@ def _namesakes(names: dict[Words, list[Row]], name: str) -> list[Row]:
 
 
 def _by_login(book: Gradebook, id_: str) -> list[Row]:
-    """Many logins are a student's number or the start of their email. That alone is no proof."""
+    """The rows whose id is this login, or this email's part before the @. It is only a hint."""
     return _with_id(book, id_.partition("@")[0], _SCHOOL_KINDS)
 
 
 def _candidates(book: Gradebook, names: dict[Words, list[Row]], work: Submission) -> list[Row]:
+    """Every row that the submission may belong to."""
     if _has_group_id(book, work):
         return []
     namesakes = _namesakes(names, work.name)
     if not work.ids:
-        # Beside a name, `student` is a group's name or Brightspace's own number: no one's id here.
+        # Where there is a name, `student` is a group's name or a number that only the download
+        # uses, so it must not be looked up as an id.
         return namesakes if work.name else _named_after(book, names, work.student)
     fits = [rows for kind, value in work.ids if (rows := _of_its_kind(book, kind, value))]
     if fits:
@@ -172,14 +179,17 @@ def _candidates(book: Gradebook, names: dict[Words, list[Row]], work: Submission
 
 
 def _of_its_kind(book: Gradebook, kind: IdKind, value: str) -> list[Row]:
-    """An email address is one in any column. Canvas exports it only as a login."""
+    """The rows that have this id as this kind.
+
+    An email address fits any of the school's columns, since Canvas exports it only as a login.
+    """
     return _with_id(
         book, value, _SCHOOL_KINDS if kind in _SCHOOL_KINDS and "@" in value else {kind}
     )
 
 
 def _named_after(book: Gradebook, names: dict[Words, list[Row]], text: str) -> list[Row]:
-    """Whom a file's name may mean. It does not say its kind, so each kind has its own answer."""
+    """The rows that a file's name may mean: as an id of any kind, or else as a person's name."""
     rows = [row for kind in IdKind for row in _with_id(book, text, {kind})]
     return list(dict.fromkeys(rows)) or _namesakes(names, text)
 
@@ -200,7 +210,10 @@ def _usual_kinds(book: Gradebook, submissions: Sequence[Submission]) -> set[IdKi
 
 
 def _odd_kind(work: Submission, found: list[Row], usual: set[IdKind]) -> str:
-    """Among files named by student number, one that fits only a Canvas id does so by chance."""
+    """Why to doubt a file named by a number, if it fits by another kind of id than most do.
+
+    Among files named by student number, one that fits only a Canvas id does so by chance.
+    """
     theirs = {loose_id(value) for kind, value in found[0].ids if kind in usual}
     if _is_bare_number(work) and loose_id(work.student) not in theirs:
         return f"It fits {found[0].label}, but by another kind of id than the other files do."
@@ -210,6 +223,7 @@ def _odd_kind(work: Submission, found: list[Row], usual: set[IdKind]) -> str:
 def _doubt(
     book: Gradebook, names: dict[Words, list[Row]], work: Submission, found: list[Row]
 ) -> str:
+    """Why the rows that were `found` do not settle whose work it is. Empty if they do."""
     if _has_group_id(book, work):
         return f"{work.name} looks like a group, whose number is no student's."
     if _is_bare_login(work):
@@ -236,7 +250,11 @@ def _doubt(
 
 
 def _are_strangers(one: str, other: str) -> bool:
-    """Whether two names share no word. One in another script may be the same name."""
+    """Whether two names share no word.
+
+    Names in different scripts, such as Latin and Cyrillic, are never strangers: they may be the
+    same.
+    """
     ours, theirs = set(words(one)), set(words(other))
     scripts = [{unicodedata.name(w[0], "?").split()[0] for w in each} for each in (ours, theirs)]
     return bool(scripts[0] & scripts[1]) and not share_a_word(one, other)
@@ -249,6 +267,7 @@ def _lost_zeros(work: Submission, row: Row | None) -> bool:
 
 
 def _why_none(book: Gradebook, first: Submission, unmatched: dict[str, str], near: bool) -> str:
+    """The message when nobody matches. `near` is whether some submission had a possible row."""
     start = f"No submission matches a student in {book.table.path}."
     if near or _has_group_id(book, first):
         return clip(f"{start} {first.student}: {unmatched[first.student]} {_HOW_TO_SETTLE}", 800)

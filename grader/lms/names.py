@@ -1,4 +1,4 @@
-"""People's names, which every system spells a little differently."""
+"""Compares people's names, which every system spells a little differently."""
 
 import re
 import unicodedata
@@ -10,7 +10,8 @@ from itertools import pairwise
 Words = tuple[str, ...]
 
 _GROUP_WORD = "team|group|gruppe|groupe|equipe|grupo|equipo"
-# Not just anywhere: Canvas runs a name's words together, and "whiteamy" is one person.
+# Only at the start or end of a word: Canvas runs a name's words together, and "whiteamy" is one
+# person although it has "team" in it.
 _GROUP_NAME = re.compile(rf"\b(?:{_GROUP_WORD})|(?:{_GROUP_WORD})(?:[0-9]|\b)")
 # Marks that are often left off: accents, and the vowel points of Hebrew and Arabic.
 _ACCENT = re.compile(r"[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0670]")
@@ -23,7 +24,7 @@ def words(name: str) -> Words:
 
 
 def _spelt(name: str) -> Words:
-    """Words are letters, numbers and marks: in Hindi or Thai, most vowels are marks."""
+    """As `words`, but with accents. Marks count as letters: in Hindi or Thai, most vowels are."""
     text = unicodedata.normalize("NFKC", name).casefold()
     return tuple("".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text).split())
 
@@ -34,7 +35,7 @@ def accented(name: str) -> set[str]:
 
 
 def share_a_word(one: str, other: str) -> bool:
-    """Also where one of the names runs two words together, as "Xiaoming" and "OBrien" do."""
+    """Whether two names have a word in common, even run together as in "Xiaoming" or "OBrien"."""
     ours, theirs = (
         {*each, "".join(each), *(w for a, b in pairwise(each) for w in (a + b, b + a))}
         for each in (words(one), words(other))
@@ -43,6 +44,7 @@ def share_a_word(one: str, other: str) -> bool:
 
 
 def letters(name: str) -> str:
+    """A name's `words` run together, for comparing names that are spaced differently."""
     return "".join(words(name))
 
 
@@ -53,7 +55,7 @@ def sounds_like_group(name: str) -> bool:
 def tell_apart(found: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
     """The student for each (id, name): the id, or "id (name)" where people share the id.
 
-    The order of words, and a middle name that is sometimes left out, make no second person.
+    Names that differ only in the order of their words, or by a middle name, are one person.
     """
     names: dict[str, dict[str, frozenset[str]]] = defaultdict(dict)
     for id_, name in found:

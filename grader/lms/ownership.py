@@ -1,7 +1,8 @@
-"""Which cells of a gradebook's column the grader filled, and which a person typed.
+"""Works out which marks in a gradebook's column are the grader's, and which a person typed.
 
 An export does not say, and a person may type the very number that the grader once offered. But an
-import changes every cell of its file at once, so the other cells show whether a file went in.
+import changes every cell of its file at once, so the other cells show whether a file was imported.
+An "offer" is a gradebook.csv that the grader wrote, which may or may not have been imported.
 """
 
 import re
@@ -12,30 +13,32 @@ from grader.lms.gradebook import Gradebook, Row, loose_id
 from grader.spreadsheets.numbers import readings
 from grader.spreadsheets.table import plain
 
-# Any other word may be somebody's mark, such as "B+" or "complete".
+# What a cell with no mark may say. Any other word may be a mark, such as "B+" or "complete".
 _NO_MARK = {"", "needs grading", "needs marking", "in progress", "not graded", "ungraded"}
 # Blackboard shows the mark so far like this when a further attempt waits.
 _WAITING = re.compile(r"(?:needs grading|needs marking|in progress) ?\((.*)\)", re.I)
 _EXCUSED = {"ex", "excused", "exempt", "exempted", "n a"}
 _MOST_OFFERS = 20
+# An offer counts as imported only if over this many of its marks arrived for each cell still blank.
 _TAKEN_FOR_A_BLANK = 4
 
 
 class Sheets(Struct):
-    """One column's last export, and each gradebook.csv made from it, oldest first.
+    """What is remembered of one column: its last export, and the offers that may be imported."""
 
-    `export` tells that very file from a later export with the same content. `seen` has its marks
-    by row. `own` are the rows whose marks were the grader's, and `doubtful` those whose marks may
-    have been. An offer has the cells that it changed.
-    """
-
+    # Identifies the export's file, and tells it from a later export with the same content.
     export: str = ""
+    # The marks in that export. Rows go by their `row_key`, here and below.
     seen: dict[str, str] = {}
+    # The rows whose marks were the grader's.
     own: set[str] = set()
+    # The rows whose marks may have been.
     doubtful: set[str] = set()
+    # For each offer, oldest first, the cells that it changed.
     offers: list[dict[str, str]] = []
 
     def offer(self, written: dict[str, str]) -> None:
+        """Remember a gradebook.csv that was written, by the cells that it changed."""
         self.offers = [*(each for each in self.offers if each != written), written][-_MOST_OFFERS:]
 
 
@@ -70,7 +73,8 @@ def after_export(earlier: Sheets, book: Gradebook, export: str) -> tuple[Sheets,
     unchanged = evidence.fits[0]
     doubtful = {row for row in now if evidence.sources(row)} | (earlier.doubtful & unchanged)
     typed_back = evidence.typed_back()
-    # An offer may still be imported if nothing has happened since, or is another section's.
+    # If no mark has changed, the offers may yet be imported. Otherwise only their rows that this
+    # export lacks, such as another section's, are still of use.
     offers = earlier.offers
     if len(unchanged) < len(now):
         offers = [{row: each[row] for row in each.keys() - now.keys()} for each in offers]
@@ -85,10 +89,15 @@ def after_export(earlier: Sheets, book: Gradebook, export: str) -> tuple[Sheets,
 
 
 class _Evidence:
-    """How a new export fits each sheet that may have left it: 0 for no import, then each offer."""
+    """Compares a new export with what each possible import would have left in the column.
+
+    The possibilities, or sheets, are numbered: 0 is that nothing was imported, and the offers
+    follow.
+    """
 
     def __init__(self, earlier: Sheets, now: dict[str, str]) -> None:
         self._earlier, self._now, self._sheets = earlier, now, [{}, *earlier.offers]
+        # For each sheet, the rows whose present mark is the one that it would have left.
         self.fits = [
             {row for row in now if same_mark(now[row], sheet.get(row, earlier.seen.get(row, "")))}
             for sheet in self._sheets
@@ -96,13 +105,14 @@ class _Evidence:
         self._went_in = [self._was_imported(number) for number in range(len(self._sheets))]
 
     def _was_imported(self, number: int) -> bool:
-        """An import leaves no cell as it was. People who mark by hand agree with some, not most."""
+        """An import sets every one of its cells. Marks typed by hand agree with only some."""
         sheet = self._sheets[number]
         # An excused student's cell says nothing, and Moodle may skip a mark of 0.
         rows = {row for row in sheet.keys() & self._now.keys() if not is_excused(self._now[row])}
         taken = rows & self.fits[number]
         untaken = {row for row in rows & self.fits[0] if readings(sheet[row]) != [0]}
-        # A cell with its old mark may have been typed back. A blank one is stronger evidence.
+        # A person may have typed an old mark back after the import, so a cell that is still blank
+        # is stronger evidence against one.
         blank = untaken - self._earlier.seen.keys()
         if len(taken) <= max(len(untaken), _TAKEN_FOR_A_BLANK * len(blank)):
             return False
@@ -118,7 +128,7 @@ class _Evidence:
 
     def left(self, number: int, row: str) -> bool:
         """Whether that sheet put the mark there, and not a person."""
-        # A later sheet with another mark may have gone in, and a person typed this one back.
+        # Perhaps a later sheet with another mark was imported, and a person typed this one back.
         for later in range(number + 1, len(self._sheets)):
             has_mark = row in self._sheets[later] or row in self._earlier.seen
             if has_mark and row not in self.fits[later] and self._lead(row, number, later) <= 0:
@@ -126,6 +136,7 @@ class _Evidence:
         return row not in self._sheets[number] or self._went_in[number]
 
     def typed_back(self) -> set[str]:
+        """The rows that have their old mark, though the others show that an offer changed it."""
         return {
             row
             for number, sheet in enumerate(self._sheets)

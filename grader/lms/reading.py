@@ -1,4 +1,4 @@
-"""What the readers share: the record that they fill in, and the rule for several attempts."""
+"""What a system's file uses to read its download: the format, the result, and shared rules."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -21,6 +21,7 @@ from grader.lms.sampling import (
 from grader.submissions.choose import Candidate
 from grader.submissions.model import Submission
 
+# The flag for a group's work whose members are not known.
 GROUP = "This looks like a group's work, and the download does not list its members."
 _OVER_LIMIT = "Some work is past the limit on attempts, so the last counted attempt was graded."
 
@@ -49,21 +50,25 @@ class DownloadFormat:
 
 @dataclass
 class DownloadReading:
-    """A submission in `found` has no `parts` yet: its files are beside it, not yet unpacked."""
+    """Collects whose files are whose, while a system reads its download."""
 
     assignment: Assignment
+    # Every id in the gradebook, if one was given. They settle names that can be read in two ways.
     roster_ids: Collection[str]
+    # Each submission, still without `parts`, and its files, which may not be unpacked yet.
     found: list[tuple[Submission, Files]] = field(default_factory=list)
+    # Why an entry is not graded, where the system says why.
     reasons: dict[Entry, str] = field(default_factory=dict)
 
     def add(self, submission: Submission, files: Files) -> None:
         self.found.append((submission, files))
 
     def skip(self, entry: Entry, reason: str) -> None:
+        """Say why an entry is not graded, in words to follow its name: "is the index"."""
         self.reasons[entry] = reason
 
     def add_attempts(self, submission: Submission, attempts: dict[datetime, Files]) -> None:
-        """Add a student's last work. An attempt with no code to use is neither counted nor late."""
+        """Add a student's last work. An attempt without code is never late, and is not counted."""
 
         @cache
         def code_of(time: datetime) -> list[Candidate]:
@@ -130,7 +135,7 @@ class DownloadReading:
                     self.skip(file, "was replaced by a later attempt")
                 else:
                     files.append((name, file))
-                    # After a mere write-up, the earlier code is simply the work.
+                    # If the later attempts are only write-ups, using earlier code needs no flag.
                     if has_code and may_hold_code(name):
                         kept.append(name)
         if not kept:
@@ -162,7 +167,7 @@ def read_local_stamp(text: str, day_first: bool | None = None) -> datetime | Non
 
 
 def mostly(entries: Iterable[Entry], fits: Callable[[Entry], object]) -> bool:
-    """Whether a pattern describes a folder. Only what could be a student's work counts against."""
+    """Whether at least half of the entries fit. A file that cannot be code never counts against."""
     fitting = others = 0
     for entry in entries:
         if fits(entry):

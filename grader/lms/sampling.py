@@ -1,4 +1,4 @@
-"""A quick look at what some files hold, before anything is graded."""
+"""Takes a quick look inside a download's files, to tell code from write-ups and other work."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,9 +12,12 @@ from grader.submissions.choose import CODE, Candidate, read_candidates
 from grader.submissions.model import Submission
 from grader.submissions.unpack import Unpacked, check_file, check_total
 
+# One student's files or folders, each with the name that the student gave it.
 Files = list[tuple[str, Entry]]
 
+# How much of one student's work a quick look reads.
 _GLANCE = Limits(file_mb=10, unpacked_mb=10, files=200, archive_depth=2)
+# How many submissions are looked at to tell whether a download is another assignment's.
 _SAMPLE = 15
 
 
@@ -28,6 +31,7 @@ def every_file(files: Files) -> Files:
 
 
 def check_listing(files: Files, limits: Limits) -> None:
+    """Raises NeedsAttention if the files' listed sizes, or their number, are over the limits."""
     for name, entry in files:
         check_file(name, entry.size, limits)
     check_total(len(files), sum(entry.size for _, entry in files), limits)
@@ -36,7 +40,8 @@ def check_listing(files: Files, limits: Limits) -> None:
 def holds_code(files: Files, assignment: Assignment, beside: Sequence[Candidate] = ()) -> bool:
     """Whether an attempt is more than a write-up. What cannot be read may be code, so it counts.
 
-    `beside` is the student's other code. If that has an answer, only what grading may use counts.
+    `beside` is the student's other code. If an answer is already there, these files count only if
+    grading might use them.
     """
     files, limits = every_file(files), assignment.config.limits
     is_answered = any(map(is_answer, beside))
@@ -62,7 +67,7 @@ def holds_code(files: Files, assignment: Assignment, beside: Sequence[Candidate]
 
 
 def code_in(files: Iterable[tuple[str, Entry]], assignment: Assignment) -> list[Candidate]:
-    """As much of their code as is cheap to read."""
+    """The scripts and notebooks among the files, or as many of them as are cheap to read."""
     found: dict[str, bytes] = {}
     room = _GLANCE.unpacked_mb * 2**20
     listed = (file for name, entry in files for file in entry.files(name))
@@ -79,7 +84,7 @@ def code_in(files: Iterable[tuple[str, Entry]], assignment: Assignment) -> list[
 
 
 def is_answer(code: Candidate) -> bool:
-    """One shared name, such as `mse`, does not make a file an answer to this assignment."""
+    """Whether it answers this assignment. One shared name, such as `mse`, is not enough."""
     ours = 2 * len(code.definitions)
     return code.is_named or ours > min(len(code.assignment.graded_names), len(code.functions))
 
@@ -89,7 +94,7 @@ def holds_answer(files: Files, assignment: Assignment) -> bool:
 
 
 def foreign_files(submissions: Sequence[Files], assignment: Assignment) -> list[str]:
-    """A file's name from each sampled submission, if most answer some other assignment."""
+    """If most of a sample answer some other assignment, one file's name from each that does."""
     count = min(len(submissions), _SAMPLE)
     fitting, foreign = 0, []
     for index in range(count):

@@ -1,4 +1,9 @@
-"""What some files hold, through any archives among them, which are known by their first bytes."""
+"""Lists what is in some files and in any archives among them, for the search for private files.
+
+Unlike `submissions/unpack.py`, it must overlook nothing. So it knows an archive by its first bytes,
+not its name, and it skips no member for being litter, having an unsafe name or being compressed
+oddly.
+"""
 
 import io
 import posixpath
@@ -24,19 +29,18 @@ _UTF16 = b"\xff\xfe", b"\xfe\xff"
 
 
 class Content(NamedTuple):
-    """A file. One in an archive has the archive's name for its folder: `data.zip/train.csv`.
+    """One file to be searched."""
 
-    `text` is in UTF-8 or a narrow code page. A long one is cut short. A binary file has none,
-    but for bytecode, where names can be read.
-    """
-
+    # A file in an archive has the archive's name for its folder: `data.zip/train.csv`.
     name: str
+    # In UTF-8 or a narrow code page, and cut short if long. Empty for a binary file, except for
+    # bytecode, in which names can be read.
     text: bytes
     is_archived: bool
 
 
 def contents(files: Mapping[str, Path]) -> Iterator[Content]:
-    """Raises InputError for an archive that is too large to look through."""
+    """Each file, then whatever is inside it. Raises InputError if one is too large to search."""
     for name, path in files.items():
         with path.open("rb") as file:
             yield from _ContentReader(path).read(name, file, 0)
@@ -50,6 +54,8 @@ def code_of(content: Content) -> str:
 
 
 class _ContentReader:
+    """Reads one file on disk and every archive within it, under one set of limits."""
+
     def __init__(self, path: Path) -> None:
         self._path, self._bytes, self._files = path, 0, 0
 
@@ -122,7 +128,7 @@ def _archive_kind(head: bytes) -> str | None:
 
 @contextmanager
 def _as_far_as_readable() -> Iterator[None]:
-    """Data may only begin like an archive, and each format has errors of its own for that."""
+    """Ignores errors: data may merely begin like an archive, and each format raises its own."""
     try:
         yield
     except (InputError, MemoryError):
@@ -132,5 +138,5 @@ def _as_far_as_readable() -> Iterator[None]:
 
 
 def _inside(archive: str, member: str) -> str:
-    """A member's name may climb out of its archive, and ours never does."""
+    """A member's name under its archive's, with any `..` that would lead out of it dropped."""
     return archive + posixpath.normpath("/" + member.replace("\\", "/").lstrip("/"))

@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets in any country write them."""
+"""Reads numbers as spreadsheets in any country write them."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A table as a spreadsheet saved it, read so that it can be written back byte for byte.
+"""Reads a table as a spreadsheet saved it, so that it can be written back byte for byte.
 
 A workbook's sheet becomes the CSV file that holds the same cells.
 """
@@ -23,10 +23,12 @@ _BOM = "\ufeff"
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """One row: the line that it starts on, its cells, and its exact text with the line end."""
+    """One row of a table, both as cells and as the text that the file has for it."""
 
+    # The line that it starts on, or its row's number in a workbook.
     line: int
     cells: list[str]
+    # Its exact text, with the line end.
     raw: str
 
     def __getitem__(self, index: int | None) -> str:
@@ -44,19 +46,20 @@ class Record:
 
 @dataclass(frozen=True)
 class Table:
-    """`left_out` names what the file has beyond the header, the records and a blank `tail`.
-
-    `sheet` is None for a text file, and blank for a workbook's only sheet.
-    """
+    """A header and its rows, with all that is needed to write the file again."""
 
     path: Path
     encoding: str
+    # The byte-order mark, or nothing if the file has none.
     bom: str
     separator: str
     header: Record
     records: list[Record]
+    # The blank lines at the end of the file.
     tail: str
+    # What the file has that this does not, in words for a notice: "lines above the header".
     left_out: list[str]
+    # The sheet's name. Blank for a workbook's only sheet, and None for a text file.
     sheet: str | None = None
 
     @property
@@ -75,14 +78,16 @@ class Table:
         return next((i for i, name in enumerate(self.headings) if plain(name) in wanted), None)
 
     def place(self, record: Record) -> str:
+        """How a message points to a row within the file."""
         return f"line {record.line}" if self.sheet is None else f"row {record.line}"
 
     def where(self, record: Record) -> str:
+        """As `place`, with the file's path and the sheet."""
         sheet = f", sheet '{clip(self.sheet, 40)}'" if self.sheet else ""
         return f"{self.path}{sheet}, {self.place(record)}"
 
     def rewritten(self, separator: str, headings: Mapping[int, str]) -> "Table":
-        """Rectangular, without columns that have no heading, and with `headings` in the header."""
+        """With even rows, no column that lacks a heading, and new `headings` by column."""
         kept = [index for index, name in enumerate(self.headings) if name]
         # Blackboard asks for every cell in quotes, and its exports have them.
         quote_all = self.header.raw.startswith('"')
@@ -133,10 +138,11 @@ def plain(text: str) -> str:
 def read_table(
     path: Path, likeness: Callable[[list[str]], int], expected: str, enough: int = 1
 ) -> Table:
-    """Reads the table in a text file or a workbook, whatever the file is called.
+    """Read the table in a text file or a workbook, whatever the file is called.
 
-    The header is the early row with the highest `likeness`, which gets a row's cells made `plain`.
-    `expected` ends the message when no row has any. Only one sheet may reach `enough`.
+    `likeness` scores how much a row looks like the header, given its cells as `plain` leaves them.
+    The best of the first rows is the header. If all score 0, the error ends with `expected`. A
+    workbook is refused if two sheets have rows under a header that scores `enough` or more.
     """
     try:
         with path.open("rb") as file:

@@ -20,10 +20,12 @@ _TRIM = "Copy the table alone to a new workbook, or save it as CSV UTF-8."
 
 
 class Sheet(NamedTuple):
-    """`rows` go by their number, without empty ones. `uncalculated` are formulas with no result."""
+    """One sheet of a workbook, as text."""
 
     name: str
+    # The cells of each row that is not empty, by the row's number.
     rows: dict[int, list[str]]
+    # The cells, such as B2, that have a formula but no result.
     uncalculated: list[str]
 
 
@@ -37,7 +39,7 @@ def read_sheets(path: Path, data: bytes) -> list[Sheet]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _refuse_large(path, archive)
-            # A program that cannot calculate asks for this, and may store 0 as every result.
+            # A program that cannot calculate formulas sets this flag, and may store 0 as results.
             is_stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
         typed = shown = _cells(path, data, results=False)
         if any(cell.data_type == "f" for cells in typed.values() for cell in cells.values()):
@@ -58,7 +60,7 @@ def _refuse_large(path: Path, archive: zipfile.ZipFile) -> None:
     tags = 0
     for member in members:
         with archive.open(member) as file:
-            # Asked for no more than it claims to hold, zipfile unpacks no more.
+            # With a size, so that a member that understates its own is not inflated whole.
             tags += file.read(member.file_size).count(b"<")
     if tags > _MAX_TAGS:
         raise InputError(f"{path} holds too many cells to read. {_TRIM}")
@@ -120,7 +122,7 @@ def _text(cell: Any) -> str:
         value = (min(value, datetime.max - half) + half).replace(microsecond=0)
         if value.time() == time.min and "h" not in style:
             return str(value.date())
-        # A cell cannot say whether :00 was typed, and mostly it was not.
+        # A cell does not record whether seconds were typed. If they are 0, assume not.
         return str(value).removesuffix(":00")
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
@@ -130,5 +132,5 @@ def _text(cell: Any) -> str:
     text = f"{value:.15G}"
     if text.isdecimal() and set(style) == {"0"}:
         return text.zfill(len(style))
-    # As text, 7.125 might be seven thousand. 7.1250 cannot be.
+    # As text, 7.125 could also be read as 7125. With a zero added, it cannot.
     return text + "0" if len(readings(text)) > 1 else text

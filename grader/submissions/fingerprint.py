@@ -1,4 +1,4 @@
-"""Whether a submission is the same as when it was last graded, and a copy that stays the same."""
+"""Tells whether a submission has changed since it was graded, and copies it so that it cannot."""
 
 import hashlib
 import os
@@ -21,7 +21,7 @@ class _NotKept(Exception):
 
 
 class _HashedFiles(Unpacked):
-    """Meets the files that grading does, within the same limits, but opens no archive."""
+    """Hashes and copies the files that grading would read, within its limits. Opens no zip."""
 
     def __init__(self, submission: Submission, limits: Limits, keep: Keep, seen: list[str]) -> None:
         self._copy, self._seen = keep, seen
@@ -70,5 +70,5 @@ def fingerprint(submission: Submission, limits: Limits) -> str:
 
 
 def upload_id(fingerprint: str) -> str:
-    """What people call an upload. The letter stops a spreadsheet from reading it as a number."""
+    """A short name for an upload. The `u` stops a spreadsheet from reading it as a number."""
     return f"u{fingerprint[:7]}"

@@ -1,4 +1,4 @@
-"""A submission's files, read into memory within its limits. No path or link leads outside it."""
+"""Reads a submission's files into memory, within its limits. No path or link leads outside it."""
 
 import io
 import os
@@ -26,14 +26,18 @@ from grader.submissions.model import Submission
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
 _MAX_PATH = 1000
 MAX_DEPTH = 50
-# Litter is listed in an archive but not counted, so the list may be this much over the limit.
+# Litter does not count towards the limit on files, so a zip may list this many times the limit.
 _LISTED_PER_FILE = 25
 
 
 class Unpacked:
+    """Every file of a submission, with its zips opened. Raises NeedsAttention if over a limit."""
+
     def __init__(self, submission: Submission, limits: Limits) -> None:
         self.limits = limits
+        # By path. A zip counts as a folder: `work.zip/hw.py`.
         self.files: dict[str, bytes] = {}
+        # For the student: which files were not read, and why.
         self.notes: list[str] = []
         self._bytes = self._count = 0
         for name, path in submission.parts:
@@ -108,6 +112,7 @@ class Unpacked:
                 self._file(f"{name}/{inner}", member.file_size, read, depth)
 
     def _admit(self, name: str, size: int) -> None:
+        """Count a file against the limits."""
         check_file(name, size, self.limits)
         self._count, self._bytes = self._count + 1, self._bytes + size
         check_total(self._count, self._bytes, self.limits)
@@ -118,7 +123,7 @@ class Unpacked:
 
 
 def is_litter(name: str) -> bool:
-    """Left by a tool, not handed in. Dot files include Otter's log, a pickle."""
+    """Whether a tool left it there, and not the student. That covers Otter's log, a pickle."""
     return any(
         (part.startswith(".") and part not in (".", "..")) or part.lower() in _LITTER
         for part in name.split("/")
@@ -126,7 +131,10 @@ def is_litter(name: str) -> bool:
 
 
 def composed(name: str) -> str:
-    """macOS stores an accent apart from its letter, which no import or gradebook would match."""
+    """The name with each accent joined to its letter.
+
+    macOS stores the two apart, and then no import or gradebook would match the name.
+    """
     return unicodedata.normalize("NFC", name)
 
 

@@ -1,4 +1,4 @@
-"""Whose row, whose feedback and whose group, from a download and a gradebook. All are made up."""
+"""Matching a download with a gradebook: rows, feedback and groups. Every person is made up."""
 
 import re
 import tempfile
@@ -44,7 +44,7 @@ def join(tmp_path_factory):
 
 
 def worksheet(groups):
-    """Moodle's, for a group assignment: {student: their group}."""
+    """Moodle's worksheet for a group assignment, from {student: their group}."""
     rows = gradebooks.rows_of(gradebooks.moodle(list(groups)))
     cells = ["Group", *groups.values()]
     return gradebooks.to_csv([[*r, cell] for r, cell in zip(rows, cells, strict=True)]).encode()

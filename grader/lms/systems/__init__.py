@@ -11,8 +11,11 @@ To add one, copy `blackboard.py`, or `otter.py` if it has no gradebook. In the n
 4. `DOWNLOAD = DownloadFormat(...)`, whose fields are explained in `lms/reading.py`.
 
 Then import the file here, and add its `DOWNLOAD` to `DOWNLOADS`. That is all that grading needs.
-To test it, add a made-up download to `tests/helpers/downloads.py`, and an export to `gradebooks.py`
-beside it. To keep its exports out of handouts, add a heading to `privacy/student_data.py`.
+Afterwards:
+
+- Test it with a made-up download in `tests/helpers/downloads.py`, and an export in `gradebooks.py`.
+- Name it for users in `docs/lms.md` and, if it has a gradebook, in `gradebook_file._EXPECTED`.
+- Keep its exports out of handouts by adding one of their headings to `privacy/student_data.py`.
 """
 
 from grader.lms.systems import (

@@ -1,4 +1,8 @@
-"""Blackboard: `<title>_<username>_attempt_<time>_<file name>`, and a receipt for each attempt."""
+"""Blackboard's download and gradebook.
+
+The download is one folder of `<title>_<username>_attempt_<time>_<file name>`, with a receipt for
+each attempt. The receipt gives the student's name and the files' original names.
+"""
 
 import os
 import re
@@ -32,7 +36,7 @@ _RECEIPT_PERSON = re.compile(
 _RECEIPT_FILE = re.compile(r"^\t[^:\n]+: (.+)\n\t[^:\n]+: (.+)$", re.MULTILINE)
 _MAX_RECEIPT = 1 << 20
 
-# Titles can hold brackets too, so the description is the last pair.
+# A heading is `<title> [Total Pts: 10 Score] |<id>`. The title may hold brackets of its own.
 _COLUMN = re.compile(r"(?P<title>.*?) ?(\[(?P<about>[^\[\]]*)\])? ?\|(?P<key>\d+)")
 _ABOUT = re.compile(r"[^:]*: ?(?P<up_to>up to )?(?P<points>\d[\d.,]*) ?(?P<shown>.*)", re.I)
 _NOT_POINTS = {"text", "letter", "percentage", "complete incomplete"}
@@ -40,12 +44,15 @@ _NOT_POINTS = {"text", "letter", "percentage", "complete incomplete"}
 
 @dataclass
 class _AttemptFiles:
+    """One attempt: the text of its receipt, and the files that were uploaded."""
+
     receipt: str = ""
     uploads: Files = field(default_factory=list)
 
     @property
     def files(self) -> Files:
-        # The real list comes last, so it wins over a comment that imitates it.
+        """The uploads, under the names that the student gave them."""
+        # The receipt lists the files last, so that list wins over a comment that imitates it.
         own = {stored: name for name, stored in _RECEIPT_FILE.findall(self.receipt)}
         # Some browsers send the whole path.
         return [
@@ -55,7 +62,7 @@ class _AttemptFiles:
 
 
 def parse(stored: str) -> tuple[str, datetime, str | None] | None:
-    """The title and username as one, the time, and the file's name unless it is a receipt."""
+    """Splits a name into `<title>_<username>`, the time, and the file (None for a receipt)."""
     if not (found := _NAME.fullmatch(stored)):
         return None
     time = read_stamp(found["time"])
@@ -84,6 +91,7 @@ def _read_download(folder: Entry, reading: DownloadReading) -> None:
                 students[head][time].receipt = composed(to_text(entry.head(_MAX_RECEIPT)))
                 reading.skip(entry, "is Blackboard's receipt")
     people = {head: _person(attempts.values()) for head, attempts in students.items()}
+    # Titles and usernames may both hold underscores, so the title is found as what names share.
     titles = {head[: -len(u)] for head, (_, u) in people.items() if u and head.endswith(f"_{u}")}
     title = os.path.commonprefix(list(titles or students))
     title = title[: title.rfind("_") + 1]

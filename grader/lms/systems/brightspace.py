@@ -1,4 +1,8 @@
-"""Brightspace: `<user id>-<assignment id> - <name> - <time>`, as a folder or as a prefix."""
+"""Brightspace's download and gradebook.
+
+The download has `<user id>-<assignment id> - <name> - <time>` for each attempt, as a folder or as
+the start of each file's name.
+"""
 
 import posixpath
 import re
@@ -62,7 +66,8 @@ def _read_download(folder: Entry, reading: DownloadReading) -> None:
     students: dict[str, dict[Entry, re.Match[str]]] = defaultdict(dict)
     for entry, found in uploads.items():
         students[whose[_owner(found)]][entry] = found
-    # Some sites put the username first. One given name that equals a username does not show that.
+    # Some sites put the username before the name. A given name may equal a username by chance, so
+    # most of the class must show it.
     roster = {id_.lstrip("#") for id_ in reading.roster_ids}
     names = {(found["user"], found["name"]) for found in uploads.values()}
     with_username = 2 * sum(name.partition(" ")[0] in roster for _, name in names) > len(names)
@@ -74,7 +79,7 @@ def _read_download(folder: Entry, reading: DownloadReading) -> None:
             (),
             last["name"],
             flags=shared_id_flags(student, last["user"]),
-            # Brightspace goes by the number, which would send a shared id's pages to one person.
+            # Brightspace delivers feedback by the id, so if people share one it would go astray.
             feedback_name=f"{last['stem']}/feedback.html" if student == last["user"] else "",
         )
         if with_username:
@@ -84,7 +89,7 @@ def _read_download(folder: Entry, reading: DownloadReading) -> None:
 
 
 def _owner(found: re.Match[str]) -> tuple[str, str]:
-    """The id and the first field of the name. A second may name the member of a group."""
+    """The id and the name, without any second name, which may be that of a group's member."""
     return found["user"], re.split(_DASH, found["name"])[0]
 
 
@@ -94,6 +99,7 @@ def _add(
     times: dict[str, datetime | None],
     reading: DownloadReading,
 ) -> None:
+    """Add one student's attempts: in order if their times can be read, or else side by side."""
     attempts: dict[datetime, Files] = defaultdict(list)
     side_by_side: Files = []
     for entry, found in uploads.items():
@@ -105,7 +111,7 @@ def _add(
     if all(times.values()):
         reading.add_attempts(submission, attempts)
         return
-    # Side by side, attempts that differ need a person to choose.
+    # Each attempt is in a folder of its own, and if their answers differ a person must choose.
     if len(times) > 1:
         flag = "The times of its attempts could not be read, so the last is not known."
         submission = submission.with_flag(flag)

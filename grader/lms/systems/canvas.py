@@ -1,4 +1,8 @@
-"""Canvas: one flat folder of `<name>[_LATE]_<user id>_<file id>_<file name>`."""
+"""Canvas's download and gradebook.
+
+The download is one flat folder of `<name>[_LATE]_<user id>_<file id>_<file name>`. Names and file
+names may hold numbers and underscores too, so some can be read in more than one way.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -34,6 +38,7 @@ _REST = r"(?:(?P<file_id>[1-9][0-9]{2,})_(?P<file>.+)|(?P<page>(?:text|link)\.ht
 _IDS = re.compile(rf"(?=_(?P<user>[1-9][0-9]*)_{_REST})", re.DOTALL)
 _ANONYMOUS = re.compile(rf"(?P<late>(?i:late)_)?(?P<user>anon_[A-Za-z0-9]{{5}})_{_REST}", re.DOTALL)
 _QUIZ = re.compile(rf"(?P<head>[^ .]*?[0-9])_question_[0-9]+_{_REST}", re.DOTALL)
+# What Canvas adds to a file's name that the student has uploaded before, as in `hw-2.py`.
 _NUMBERED = re.compile(
     r"(?<=.)-(?:[1-7]|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(?:\.[A-Za-z]\w*){0,2}\Z)"
 )
@@ -42,7 +47,7 @@ _LOOKED_AT = 15
 # How alike two spellings of one name are, when one has lost its accented letters or a middle name.
 _ALIKE = 0.75
 
-# In the order in which the import wants them.
+# The gradebook's columns that say who a student is, in the order in which the import wants them.
 _IDENTITY = (
     *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
     *("Integration ID", "Root Account", "Section"),
@@ -53,10 +58,15 @@ _COMPUTED = re.compile(r"\b(current|final|override) (score|points|grade|status)\
 
 @dataclass(frozen=True)
 class Upload:
+    """One way to read the name of a file in the download."""
+
+    # The student's name, with its words run together.
     name: str
     user: str
     file_id: str
+    # The file's own name.
     file: str
+    # None for a quiz's upload, whose name does not say.
     late: bool | None
 
 
@@ -72,7 +82,7 @@ def parse(stored: str) -> list[Upload]:
         late = name.endswith(("_LATE", "_late"))
         readings.append(_upload(found, name[:-5] if late else name, found["user"], late))
     if not readings and (found := _QUIZ.match(stored)):
-        # Nothing parts the name from the id, so the name may own some of the digits.
+        # In a quiz's upload the id follows the name directly, and a name may end in digits.
         head = found["head"]
         starts = range(len(head.rstrip("0123456789")), len(head))[:30]
         readings = [_upload(found, head[:start], head[start:], None) for start in starts]
@@ -89,10 +99,10 @@ def _recognises_download(folder: Entry, assignment: Assignment) -> bool:
     uploads = {entry: found[0] for entry in folder.children if (found := parse(entry.name))}
     ids = [(upload.user, upload.file_id) for upload in uploads.values() if upload.file_id]
     names = Counter(letters(upload.name) for upload in uploads.values())
-    # In a class of `hw1_10_301_<student>.py` the ids repeat, and the only name is the work's.
+    # A plain folder of `hw1_10_301_<student>.py` fits too, but has one name and repeated ids.
     if len(names) == 1 and len(set(ids)) < len(ids):
         return False
-    # In one of `hw_1_<time>_<student>.py`, nearly all the code would be one user's.
+    # So does one of `hw_1_<time>_<student>.py`, where nearly all the code would be one user's.
     code = {entry: upload for entry, upload in uploads.items() if may_hold_code(upload.file)}
     for name, count in Counter(letters(upload.name) for upload in code.values()).items():
         if name and count >= 0.9 * len(code):
@@ -105,7 +115,7 @@ def _is_several_people(uploads: dict[Entry, Upload], assignment: Assignment) -> 
     [(user, _)] = Counter(upload.user for upload in uploads.values()).most_common(1)
     files = [(u.file, e) for e, u in uploads.items() if u.user == user]
     names = {name for name, _ in files}
-    # Canvas numbers a name that comes again.
+    # Canvas would have added a number to a repeated file name, so one user never has it twice.
     if len(names) < len(files):
         return True
     # Beside the file that was asked for, other answers are its author's drafts.
@@ -116,12 +126,17 @@ def _is_several_people(uploads: dict[Entry, Upload], assignment: Assignment) -> 
         for file in files[:_LOOKED_AT]
         for function in {name for code in code_in([file], assignment) for name in code.answers}
     )
-    # One student may well send a notebook and its script, but few have so short an id.
+    # One student may well answer twice, in a notebook and its script. But few real ids are under
+    # three digits, so with such an id two answers are enough.
     return max(answers.values(), default=0) > (1 if len(user) < 3 else 2)
 
 
 def _is_upload(stored: str) -> bool:
-    """A student's own `run_1_500_steps.csv` has the same shape, but not such long numbers."""
+    """Whether Canvas gave the file this name.
+
+    A student's own `run_1_500_steps.csv` has the same shape, so a file that is not code needs long
+    ids.
+    """
     return any(
         may_hold_code(stored) or len(u.user + u.file_id) > 7 or not u.file_id for u in parse(stored)
     )
@@ -144,7 +159,8 @@ def _read_download(folder: Entry, reading: DownloadReading) -> None:
         # Files that were uploaded in the same weeks have ids of the same length.
         best = min(uploads, key=lambda u: abs(len(u.file_id) - digits) if digits else 0)
         chosen.append((best, entry))
-        # A quiz's name nearly always owns none of the digits.
+        # In a quiz's upload (`late` is None) all the digits are nearly always the id, so other
+        # readings raise a doubt only if the gradebook has them too.
         if len(uploads) > 1 and (best.late is not None or best.user in reading.roster_ids):
             users = " or ".join(upload.user for upload in uploads[:3])
             doubts[best.user] = f"{entry.name} could belong to Canvas user {users}."
@@ -243,6 +259,7 @@ def _read_gradebook(table: Table) -> Layout:
 
 
 def _group_flags(book: Gradebook, work: Submission, row: Row | None) -> tuple[str, ...]:
+    """Flags a group's work, which has one member's id, so that only that member gets the mark."""
     if IdKind.CANVAS not in dict(work.ids):
         return ()
     owner = book.row_with_id_of(work) or row
@@ -255,7 +272,7 @@ def _group_flags(book: Gradebook, work: Submission, row: Row | None) -> tuple[st
 
 
 def _is_group_name(book: Gradebook, name: str, row: Row) -> bool:
-    """Canvas gives one member's id, after the group's name with its words run together."""
+    """Whether `name`, whose words are run together, is a group's and not that of `row`."""
     ours, theirs = letters(name), words(row.name)
     rest = ours
     for word in sorted(theirs, key=len, reverse=True):
@@ -266,7 +283,8 @@ def _is_group_name(book: Gradebook, name: str, row: Row) -> bool:
         return True
     if SequenceMatcher(None, ours, "".join(theirs)).ratio() >= _ALIKE:
         return False
-    # A new given name or family name leaves the other in place. A pair goes by two family names.
+    # A student who changed one of their names still has the other. That is no group, unless the
+    # rest is a classmate's family name, as when a pair is named after both members.
     if ours.startswith(theirs[0]) or any(len(w) > 2 and ours.endswith(w) for w in theirs):
         families = {word for other in book.rows for word in words(other.name)[:1]}
         return theirs[0] in ours and not families.isdisjoint({rest, rest.removeprefix("and")})

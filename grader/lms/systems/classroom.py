@@ -1,4 +1,7 @@
-"""GitHub Classroom, now retired: `<slug>-submissions/<slug>-<login or team>`, each a clone."""
+"""The download of GitHub Classroom, which is retired.
+
+It is a folder `<slug>-submissions` with a clone `<slug>-<login or team>` for each repository.
+"""
 
 import csv
 import io
@@ -44,7 +47,7 @@ def _describes(prefix: str, folder: Entry) -> bool:
 
 
 def by_login(login: str) -> Submission:
-    """A login is the student's own choice, and may be someone else's username at the school."""
+    """A submission known only by a GitHub login, which may be another's username at the school."""
     return Submission(login, (), ids=((IdKind.GITHUB, login),))
 
 

@@ -1,4 +1,4 @@
-"""Classroom 50: clones named `<class>-<slug>-<login>`, and beside them `scores.csv`.
+"""Classroom 50's download: clones named `<class>-<slug>-<login>`, and beside them `scores.csv`.
 
 That file has a row for each submission, newest first, repeated for each member of a group. One who
 submitted nothing has a row with no time.
@@ -80,6 +80,7 @@ def _read_download(folder: Entry, reading: DownloadReading) -> None:
 
 
 def _rows(folder: Entry) -> list[_Row]:
+    """The rows of `scores.csv`, or none if it is missing or is not Classroom 50's."""
     rows = [row for entry in folder.children if entry.name == _SCORES for row in rows_of(entry)]
     return rows if rows and rows[0].keys() >= _COLUMNS else []
 
@@ -105,7 +106,7 @@ def _repositories(
 ) -> tuple[dict[str, str], set[str]]:
     """The clone of each login, and the clones that more than one group lays claim to.
 
-    A group's is named after its founder or `group-N`, and its members have the same last row.
+    A group's clone is named after its founder or is `group-N`. Its members have the same last row.
     """
     teams: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for login, [last, *_] in students.items():
@@ -138,7 +139,11 @@ def _student(login: str, rows: list[_Row]) -> Submission:
 
 
 def _flag_if_stale(submission: Submission, clone: Entry, tag: str) -> Submission:
-    """Scores are collected now and then, and a clone is never updated, so either may be stale."""
+    """Flags a clone that is not at the last submitted commit.
+
+    Scores are collected only now and then, and a clone is never updated, so either may be the
+    older.
+    """
     submitted, cloned = _TAG.fullmatch(tag), _commit(clone)
     if not submitted or not cloned or cloned.startswith(submitted[1]):
         return submission
@@ -162,7 +167,7 @@ def _commit(clone: Entry) -> str:
 def _unsubmitted(
     submission: Submission, clone: Entry, is_collected: bool, assignment: Assignment
 ) -> Submission:
-    """Accepting an assignment makes a repository, which is not yet a hand-in."""
+    """For a clone with no listed submission. Merely accepting an assignment makes a repository."""
     code = code_in([("", clone)], assignment)
     if any(file.definitions for file in code) and not any(file.answers for file in code):
         return submission.with_problem(

@@ -1,4 +1,8 @@
-"""No system at all: a file or a folder for each student, named after them."""
+"""Downloads from no known system: a file or a folder for each student, named after them.
+
+`NUMBERED` is such a folder whose names look like Canvas's: `<name>_<number>_<number>_<file name>`.
+Its numbers are a course's, a section's or a date, so the names alone say whose each file is.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -21,13 +25,14 @@ _LOOKED_AT = 30
 # A student's code may be quoted or copied in a file of any of these kinds.
 _COPY = re.compile(r"(?i).*\.(?:txt|html?|json|md|[rq]md|rtf|tex|pdf|tar|bak|orig|old|log|py\w*~?)")
 _PEEK = 1 << 16
-# A group's members share a file's id in Canvas too, but it is longer than a year or a course.
+# The most digits in a year or a course's number. The members of a Canvas group also share a number,
+# their file's id, but that is longer.
 _SHORT = 4
 _YEAR = re.compile(r"20[2-9]\d")
 
 
 def files_by_student(folder: Entry, assignment: Assignment) -> dict[str, Files]:
-    """A file brings no siblings but those of its own stem: the others are classmates."""
+    """Each student's files. Loose files belong together only if they have the same stem."""
     found: dict[str, Files] = defaultdict(list)
     for entry in folder.children:
         found[_whose(entry, assignment)].append(("" if entry.is_folder else entry.name, entry))
@@ -46,7 +51,7 @@ def files_by_student(folder: Entry, assignment: Assignment) -> dict[str, Files]:
 
 
 def _whose(entry: Entry, assignment: Assignment) -> str:
-    """An answer saved as `ann.lee` has no extension, and is not the work of `ann`."""
+    """The student, which is usually the stem. But an answer saved as `ann.lee` is not `ann`'s."""
     if entry.stem == entry.name or may_hold_code(entry.name) or _COPY.fullmatch(entry.name):
         return entry.stem
     text = entry.head(_PEEK)
@@ -71,7 +76,7 @@ def is_class(folder: Entry, assignment: Assignment, fewest: int) -> bool:
             students += 1
         if students >= fewest:
             return True
-    # Much code and hardly an answer is a class too: another assignment's.
+    # Many people's code with hardly an answer is a class too, but of another assignment.
     return with_code > max(fewest, 10 * with_answer)
 
 

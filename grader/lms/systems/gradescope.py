@@ -1,4 +1,8 @@
-"""Gradescope's export: a folder for each submission, and one file that says whose each is."""
+"""Gradescope's download: a folder for each submission, and an index that says whose each is.
+
+The index is YAML, and also holds every autograder result, so it can be huge. Only the few lines
+that are needed are picked out and parsed.
+"""
 
 import base64
 import mmap
@@ -30,6 +34,7 @@ MAX_MB = 1024
 # Room for a group of a hundred, and too little for nesting to exhaust the parser's stack.
 _MAX_RECORD = 16 << 10
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# A submission's key, our autograder's `over_limit` status, or one of three fields with its value.
 _WANTED = re.compile(
     rb"\n(?:['\"]?(?P<key>\w[^\n]{0,300}?)['\"]?:(?: &\w+)?(?=\r?\n)"
     rb"|(?P<over> {6}linreg_grader:\r?(?:\n {8}.{0,200}){0,500}?\n {8}status: over_limit)"
@@ -39,15 +44,20 @@ _WANTED = re.compile(
 
 
 class Submitter(NamedTuple):
+    """One student, as the index lists them. The fields are named after its keys."""
+
     name: str
     sid: str
     email: str
 
 
 class IndexRecord(NamedTuple):
+    """What the index says of one submission."""
+
     submitters: list[Submitter]
     time: datetime | None
     filename: str
+    # Whether our autograder found it to be past the limit on attempts.
     over_limit: bool
 
 
@@ -84,7 +94,7 @@ def _submissions(key: str, record: IndexRecord | None) -> Iterator[Submission]:
 
 
 def read_records(file: Entry) -> dict[str, IndexRecord | None]:
-    """By the name of each submission's folder. None for an entry that cannot be read."""
+    """The index's record for each submission's folder. None for one that cannot be read."""
     if file.size > MAX_MB << 20:
         raise InputError(f"{file.place} is over the limit of {MAX_MB:,} MB.")
     records = {}
@@ -101,6 +111,7 @@ def read_records(file: Entry) -> dict[str, IndexRecord | None]:
 
 
 def _excerpts(text: mmap.mmap) -> Iterator[tuple[str, bytes]]:
+    """Each submission's key, and the wanted lines of its record as a small YAML document."""
     key, lines = "", b""
     # A pattern that starts with a literal is searched for much faster than one with `^`.
     first = _WANTED.match(b"\n" + text[:400].removeprefix(b"\xef\xbb\xbf"))

@@ -1,7 +1,9 @@
-"""Moodle: `<name>_<participant number>_assignsubmission_<kind>`, as a folder or as a prefix.
+"""Moodle's download, and its grading worksheet, which serves as the gradebook.
 
-A group's work has the group's name and id in the same places, and nothing here tells the two apart
-for certain. So feedback is addressed only from the worksheet, once a row has been matched.
+The download has `<name>_<participant number>_assignsubmission_<kind>`, as a folder or as the start
+of each file's name. A group's work has the group's name and id in the same places, and the download
+alone cannot tell the two apart. So feedback is addressed only once a row of the worksheet has been
+matched.
 """
 
 import re
@@ -37,6 +39,7 @@ _NAME = re.compile(
     re.DOTALL,
 )
 
+# The worksheet's headings, in English, German, French and Spanish.
 _IDENTIFIER = ("Identifier", "ID", "Identifiant", "Identificador")
 _FULL_NAME = ("Full name", "Vollständiger Name", "Nom complet", "Nombre completo")
 _STATUS = ("Status", "Statut", "Estado")
@@ -109,7 +112,7 @@ def _owner(found: re.Match[str]) -> tuple[str, str]:
 
 
 def _time_doubt(files: Files, assignment: Assignment) -> str:
-    """The worksheet has one time, which moves whenever any file is added or changed."""
+    """Why the worksheet's time may not be the code's: it moves whenever any file changes."""
     if not assignment.config.late:
         return ""
     listed = every_file(files)[: assignment.config.limits.files]
@@ -125,7 +128,7 @@ def _own_name(found: re.Match[str], entry: Entry) -> str:
 
 
 def _has_group_id(book: Gradebook, work: Submission) -> bool:
-    """Moodle puts a group's id where a participant's number goes, and the two can be equal."""
+    """Whether its number is a group's id, which may happen to equal some participant's number."""
     if IdKind.PARTICIPANT not in dict(work.ids) or not work.name:
         return False
     if letters(work.name) in book.groups:
@@ -223,7 +226,7 @@ def _read_gradebook(table: Table) -> Layout:
 
 
 def _prepare_import(book: Gradebook, table: Table) -> tuple[Table, list[Notice]]:
-    """Dates the rows whose marks changed so that Moodle takes them, and says what it still may not.
+    """Date each changed row so that Moodle accepts it, and list the marks that it may still skip.
 
     Moodle skips a row if its own record is over a minute newer than the row's "Last modified
     (grade)". It reads only English and ISO dates, and takes any other cell for 1970. No date
@@ -266,7 +269,7 @@ def _prepare_import(book: Gradebook, table: Table) -> tuple[Table, list[Notice]]
 
 
 def _feedback_name(row: Row) -> str:
-    """Moodle goes by the number after the first underscore, and ignores the name before it."""
+    """Moodle finds the student by the number after the first underscore, and ignores the name."""
     name = " ".join(re.sub(r'[_/\\:*?"<>|\x00-\x1f]', " ", row.name).split())[:60].lstrip(".~ ")
     # Releases before 4.1 need the last underscore, and later ones accept it.
     return f"{name or 'Participant'}_{row.key}_assignsubmission_file_/feedback.html"

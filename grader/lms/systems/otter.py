@@ -1,4 +1,4 @@
-"""Otter's exports, collected by hand: `<notebook>_<time>.zip`.
+"""A folder of Otter's exports, which the staff collected themselves: `<notebook>_<time>.zip`.
 
 The time is from the student's own clock, so it is never taken as the time of handing in.
 """
@@ -12,6 +12,7 @@ from grader.lms.reading import DownloadFormat, DownloadReading, mostly
 from grader.lms.systems.folder import files_by_student
 from grader.submissions.model import Submission
 
+# A file that is in every export.
 MARKER = "__zip_filename__"
 
 _NAME = re.compile(r"(.+)_[0-9]{4}_[0-9]{2}_[0-9]{2}T[0-9]{2}_[0-9]{2}_[0-9]{2}_[0-9]+\.zip")
