@@ -150,6 +150,7 @@ def _within_limits(
     try:
         check_listing(files, limits)
     except NeedsAttention as problem:
+        # Not `with_problem`: this one takes the place of any that the system's reader found.
         return replace(submission, problem=str(problem), problem_code=problem.code), []
     return submission, files
 

@@ -182,6 +182,7 @@ class ZippedDownload:
                     self.refused.append((file.filename, why))
             elif self.root.add(name, file) and file:
                 obstacles.append(why_unreadable(file))
+        # If most files cannot be unpacked, the fault is the download's and not some student's.
         if 2 * sum(map(bool, obstacles)) > len(obstacles):
             raise InputError(f"{path}: this zip {max(obstacles)}. {_UNPACK_IT}")
 

@@ -36,11 +36,15 @@ def accented(name: str) -> set[str]:
 
 def share_a_word(one: str, other: str) -> bool:
     """Whether two names have a word in common, even run together as in "Xiaoming" or "OBrien"."""
-    ours, theirs = (
-        {*each, "".join(each), *(w for a, b in pairwise(each) for w in (a + b, b + a))}
-        for each in (words(one), words(other))
-    )
-    return not ours.isdisjoint(theirs)
+    return not _run_together(words(one)).isdisjoint(_run_together(words(other)))
+
+
+def _run_together(name: Words) -> set[str]:
+    """Each word, the whole name as one word, and each two neighbours joined in either order."""
+    found = {*name, "".join(name)}
+    for first, second in pairwise(name):
+        found |= {first + second, second + first}
+    return found
 
 
 def letters(name: str) -> str:

@@ -69,7 +69,9 @@ def after_export(earlier: Sheets, book: Gradebook, export: str) -> tuple[Sheets,
         return earlier, set()
     now = {row_key(row): mark_in(book, row) for row in book.rows}
     evidence = _Evidence(earlier, now)
-    own = {row for row in now if any(evidence.left(n, row) for n in evidence.sources(row))}
+    own = {
+        row for row in now if any(evidence.was_written_by(n, row) for n in evidence.sources(row))
+    }
     unchanged = evidence.fits[0]
     doubtful = {row for row in now if evidence.sources(row)} | (earlier.doubtful & unchanged)
     typed_back = evidence.typed_back()
@@ -102,7 +104,7 @@ class _Evidence:
             {row for row in now if same_mark(now[row], sheet.get(row, earlier.seen.get(row, "")))}
             for sheet in self._sheets
         ]
-        self._went_in = [self._was_imported(number) for number in range(len(self._sheets))]
+        self._imported = [self._was_imported(number) for number in range(len(self._sheets))]
 
     def _was_imported(self, number: int) -> bool:
         """An import sets every one of its cells. Marks typed by hand agree with only some."""
@@ -126,14 +128,14 @@ class _Evidence:
             if row in self.fits[number] and (row in sheet or row in self._earlier.own)
         ]
 
-    def left(self, number: int, row: str) -> bool:
+    def was_written_by(self, number: int, row: str) -> bool:
         """Whether that sheet put the mark there, and not a person."""
         # Perhaps a later sheet with another mark was imported, and a person typed this one back.
         for later in range(number + 1, len(self._sheets)):
             has_mark = row in self._sheets[later] or row in self._earlier.seen
             if has_mark and row not in self.fits[later] and self._lead(row, number, later) <= 0:
                 return False
-        return row not in self._sheets[number] or self._went_in[number]
+        return row not in self._sheets[number] or self._imported[number]
 
     def typed_back(self) -> set[str]:
         """The rows that have their old mark, though the others show that an offer changed it."""

@@ -91,27 +91,49 @@ def _read_download(folder: Entry, reading: DownloadReading) -> None:
                 students[head][time].receipt = composed(to_text(entry.head(_MAX_RECEIPT)))
                 reading.skip(entry, "is Blackboard's receipt")
     people = {head: _person(attempts.values()) for head, attempts in students.items()}
-    # Titles and usernames may both hold underscores, so the title is found as what names share.
-    titles = {head[: -len(u)] for head, (_, u) in people.items() if u and head.endswith(f"_{u}")}
-    title = os.path.commonprefix(list(titles or students))
-    title = title[: title.rfind("_") + 1]
+    title = _title(people)
     for head, attempts in students.items():
         name, username = people[head]
         student = username if username and head.endswith(f"_{username}") else head[len(title) :]
-        is_group = bool(name) and student != username
-        ids = ((IdKind.USERNAME, username or student),) if username or not is_group else ()
-        # An attempt that is only a comment plays no part.
-        real = {time: attempt for time, attempt in attempts.items() if attempt.uploads} or attempts
-        # A group's receipts may each name the member who handed that attempt in.
-        names = {time: name if is_group else _person([real[time]])[0] for time in real}
-        whose = tell_apart((student, each) for each in names.values())
-        apart: dict[str, dict[datetime, Files]] = defaultdict(dict)
-        for time, attempt in real.items():
-            apart[whose[student, names[time]]][time] = attempt.files
-        for who, theirs in apart.items():
-            flags = (GROUP,) if is_group else shared_id_flags(who, student)
-            called = name if who == student else names[max(theirs)]
-            reading.add_attempts(Submission(who, (), called, ids, flags=flags), theirs)
+        _add(student, name, username, attempts, reading)
+
+
+def _title(people: dict[str, tuple[str, str]]) -> str:
+    """The `<title>_` that starts each `<title>_<username>`, given what each one's receipt says.
+
+    Titles and usernames may both hold underscores, so it is found as the part that all share.
+    """
+    titles = [
+        head.removesuffix(username)
+        for head, (_, username) in people.items()
+        if username and head.endswith(f"_{username}")
+    ]
+    shared = os.path.commonprefix(titles or list(people))
+    return shared[: shared.rfind("_") + 1]
+
+
+def _add(
+    student: str,
+    name: str,
+    username: str,
+    attempts: dict[datetime, _AttemptFiles],
+    reading: DownloadReading,
+) -> None:
+    """Add the attempts filed under one id. `name` and `username` are from a receipt, or blank."""
+    is_group = bool(name) and student != username
+    ids = ((IdKind.USERNAME, username or student),) if username or not is_group else ()
+    # An attempt that is only a comment plays no part.
+    real = {time: attempt for time, attempt in attempts.items() if attempt.uploads} or attempts
+    # A group's receipts may each name the member who handed that attempt in.
+    names = {time: name if is_group else _person([real[time]])[0] for time in real}
+    whose = tell_apart((student, each) for each in names.values())
+    apart: dict[str, dict[datetime, Files]] = defaultdict(dict)
+    for time, attempt in real.items():
+        apart[whose[student, names[time]]][time] = attempt.files
+    for who, theirs in apart.items():
+        flags = (GROUP,) if is_group else shared_id_flags(who, student)
+        called = name if who == student else names[max(theirs)]
+        reading.add_attempts(Submission(who, (), called, ids, flags=flags), theirs)
 
 
 def _person(attempts: Iterable[_AttemptFiles]) -> tuple[str, str]:
