@@ -24,6 +24,8 @@ ASSIGNMENT = load_assignment(REPO, NAME)
 
 
 class Joined:
+    """A download and a gradebook export, both read and then matched."""
+
     def __init__(self, folder, download, export, roster_ids=None, added=()):
         write(folder, {"export.csv": export, "scratch": {}})
         book = read_gradebook(folder / "export.csv", ASSIGNMENT, None, None)
