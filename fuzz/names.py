@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fuzz.common import assignment, stretched
 from grader.errors import InputError
-from grader.lms.entries import Entry, Unreadable
+from grader.lms.entries import CannotUnpack, Entry
 from grader.lms.reading import DownloadReading
 from grader.lms.systems import DOWNLOADS, gradescope
 from grader.lms.systems.folder import PLAIN
@@ -70,7 +70,7 @@ class _Listed(Entry):
 
     def fetch(self) -> Path:
         if not self.name.endswith(".yml"):
-            raise Unreadable("is only a name")
+            raise CannotUnpack("is only a name")
         path = Path(_scratch().name, "index")
         # Some file systems flush a file that is overwritten.
         path.unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from grader.causes import Problem
 from grader.course.assignment import Assignment
 from grader.course.config import Limits
 from grader.errors import InputError, NeedsAttention
-from grader.lms.entries import DiskEntry, Entry, Unreadable, ZippedDownload, open_archive
+from grader.lms.entries import CannotUnpack, DiskEntry, Entry, ZippedDownload, open_archive
 from grader.lms.reading import DownloadFormat, DownloadReading
 from grader.lms.sampling import Files, check_listing, foreign_files, may_hold_code
 from grader.lms.systems import DOWNLOADS
@@ -161,7 +161,7 @@ def _fetched(submission: Submission, files: Files) -> Submission:
     for name, entry in files:
         try:
             parts.append((name, entry.fetch()))
-        except Unreadable as why:
+        except CannotUnpack as why:
             words = f"{clip(name, 200)} {why} in the download. Download it again."
             submission = submission.with_problem(Problem.DAMAGED_IN_DOWNLOAD, words)
     return replace(

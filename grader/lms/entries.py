@@ -29,7 +29,7 @@ _MAX_LISTING = 128 << 20
 _UNPACK_IT = "Unpack it yourself, and give the folder."
 
 
-class Unreadable(Exception):
+class CannotUnpack(Exception):
     """One file cannot be unpacked. The message is to follow its name, as in "is encrypted"."""
 
 
@@ -59,7 +59,7 @@ class Entry(ABC):
 
     @abstractmethod
     def fetch(self) -> Path:
-        """Its path on disk. A file in a zip is unpacked first, which may raise `Unreadable`."""
+        """Its path on disk. A file in a zip is unpacked first, which may raise `CannotUnpack`."""
 
     def head(self, limit: int) -> bytes:
         """A file's first `limit` bytes. Empty if it cannot be read, or is many times as long."""
@@ -68,7 +68,7 @@ class Entry(ABC):
                 return b""
             with path.open("rb") as file:
                 return file.read(limit)
-        except (Unreadable, OSError):
+        except (CannotUnpack, OSError):
             return b""
 
     def hidden_file(self, path: str) -> "Entry | None":
@@ -204,7 +204,7 @@ class ZippedDownload:
 
     def unpack(self, member: zipfile.ZipInfo) -> Path:
         if why := why_unreadable(member):
-            raise Unreadable(why)
+            raise CannotUnpack(why)
         # Some files are unpacked just to be looked at, before `make_room` has checked the total.
         self._unpacked += member.file_size
         self._check_size(self._unpacked)
@@ -220,7 +220,7 @@ class ZippedDownload:
         try:
             yield from read_blocks(self._archive, member)
         except BAD_ZIP:
-            raise Unreadable("is damaged") from None
+            raise CannotUnpack("is damaged") from None
 
 
 class _ZipEntry(Entry):

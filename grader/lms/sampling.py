@@ -7,7 +7,7 @@ from itertools import islice
 from grader.course.assignment import Assignment
 from grader.course.config import Limits
 from grader.errors import NeedsAttention
-from grader.lms.entries import Entry, Unreadable
+from grader.lms.entries import CannotUnpack, Entry
 from grader.submissions.choose import CODE, Candidate, read_candidates
 from grader.submissions.model import Submission
 from grader.submissions.unpack import Unpacked, check_file, check_total
@@ -52,7 +52,7 @@ def holds_code(files: Files, assignment: Assignment, beside: Sequence[Candidate]
     try:
         check_listing(files, limits)
         unpacked = Unpacked(Submission("", tuple((n, e.fetch()) for n, e in files)), limits)
-    except (NeedsAttention, Unreadable, OSError):
+    except (NeedsAttention, CannotUnpack, OSError):
         return True
     named = {name: data for name, data in unpacked.files.items() if name.lower().endswith(CODE)}
     others = {name: data for name, data in unpacked.files.items() if name not in named}
@@ -73,7 +73,7 @@ def code_in(files: Iterable[tuple[str, Entry]], assignment: Assignment) -> list[
     listed = (file for name, entry in files for file in entry.files(name))
     for name, file in islice(listed, _GLANCE.files):
         if may_hold_code(name) and file.size <= room:
-            with suppress(NeedsAttention, Unreadable, OSError):
+            with suppress(NeedsAttention, CannotUnpack, OSError):
                 read = Unpacked(Submission("", ((name, file.fetch()),)), _GLANCE).files
                 found |= read
                 room -= sum(map(len, read.values()))

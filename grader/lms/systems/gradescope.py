@@ -19,7 +19,7 @@ from grader.causes import Problem
 from grader.course.assignment import Assignment
 from grader.course.times import read_stamp
 from grader.errors import InputError
-from grader.lms.entries import Entry, Unreadable
+from grader.lms.entries import CannotUnpack, Entry
 from grader.lms.reading import DownloadFormat, DownloadReading
 from grader.submissions.model import IdKind, Submission
 
@@ -98,7 +98,7 @@ def read_records(file: Entry) -> dict[str, IndexRecord | None]:
     if file.size > MAX_MB << 20:
         raise InputError(f"{file.place} is over the limit of {MAX_MB:,} MB.")
     records = {}
-    with suppress(Unreadable, OSError, ValueError):
+    with suppress(CannotUnpack, OSError, ValueError):
         if file.fetch().is_file():
             with (
                 file.fetch().open("rb") as source,
