@@ -1,4 +1,7 @@
-"""Packages that an assignment allows and this machine lacks. Code that needs one is not wrong."""
+"""Finds the packages that an assignment allows and this machine lacks.
+
+Code that fails for want of one is not wrong, so it gets advice on what to install, and no mark.
+"""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,7 +15,7 @@ from grader.errors import GraderFault
 
 
 class PackagesAbsent(GraderFault):
-    """Its message says what to install."""
+    """Stops work that needs an allowed package which is not installed, and says what to install."""
 
     def __init__(self, packages: Iterable[str]) -> None:
         names = list(packages)
@@ -23,7 +26,7 @@ class PackagesAbsent(GraderFault):
 
 
 def absent_packages(config: Config) -> dict[str, str]:
-    """From each one's name in an import to its name for pip."""
+    """The allowed packages that are not installed: each one's name in an import, and for pip."""
     return {
         name: package
         for name, package in config.importable.items()
@@ -32,7 +35,7 @@ def absent_packages(config: Config) -> dict[str, str]:
 
 
 def _is_installed(package: str) -> bool:
-    """For a package such as PyYAML, which is imported under another name."""
+    """Asks by pip's name, since a package such as PyYAML is imported under another."""
     from importlib.metadata import distributions
 
     return any(distributions(name=package.partition("==")[0]))
@@ -43,7 +46,7 @@ def _imports(sources: Iterable[bytes]) -> set[str]:
 
 
 def check_imports(config: Config, sources: Iterable[bytes]) -> None:
-    """For code that has failed. Raises PackagesAbsent if it imports such a package."""
+    """Raises PackagesAbsent if this code, which has failed, imports an absent package."""
     if absent := absent_packages(config):
         imported = _imports(sources)
         if needed := [package for name, package in absent.items() if name in imported]:
@@ -51,7 +54,10 @@ def check_imports(config: Config, sources: Iterable[bytes]) -> None:
 
 
 def check_failed_import(config: Config, files: Mapping[str, bytes]) -> None:
-    """For code that lacked some package. Raises PackagesAbsent unless that was not allowed."""
+    """For code in which an import failed: raises PackagesAbsent if an absent package may be why.
+
+    It returns if the fault is the code's own, as when it imports a package that is not allowed.
+    """
     if not (absent := absent_packages(config)):
         return
     sources = [source for name, source in files.items() if name.endswith(".py")]
@@ -59,22 +65,23 @@ def check_failed_import(config: Config, files: Mapping[str, bytes]) -> None:
     own = {part.removesuffix(".py") for name in files for part in name.split("/")}
     imported = _imports(sources) - own
     libraries = imported - {"numpy", *sys.stdlib_module_names}
-    # All that it imports is here, so a library wanted the package, as pandas may want SciPy.
-    # NumPy and Python itself want none: with those alone, it is a slip like `import numpy.inv`.
+    # If all that the code imports is installed, a library may have needed the absent package, as
+    # pandas may need SciPy, or the code may have imported it by a name in a string. NumPy and the
+    # standard library need no package, so with those alone it is a slip like `import numpy.inv`.
     by_name = any(b"__import__" in each or b"import_module" in each for each in sources)
     if (libraries or by_name) and all(name in sys.modules or find_spec(name) for name in imported):
         raise PackagesAbsent(absent.values())
 
 
 def check_mistakes_imports(assignment: Assignment) -> None:
-    """For a known mistake that lacked some package. It may have called the reference."""
+    """`check_failed_import` for a known mistake, which may have called any of the staff's code."""
     paths = [path for path in assignment.staff_files.values() if path.suffix == ".py"]
     check_failed_import(assignment.config, {path.name: path.read_bytes() for path in paths})
 
 
 @contextmanager
 def blaming_absent_packages(assignment: Assignment) -> Iterator[None]:
-    """Says what to install, where that may be why a suite, the reference or a mistake fails."""
+    """If the staff's code fails in this block while a package is absent, say what to install."""
     try:
         yield
     except PackagesAbsent:

@@ -1,4 +1,4 @@
-"""An assignment's texts in parts, and without the questions that are switched off."""
+"""Splits a README into sections, and cuts the questions that are switched off out of the texts."""
 
 import ast
 import re
@@ -19,6 +19,7 @@ def sections(readme: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def trim_readme(readme: str, config: Config) -> str:
+    """Without the sections that are only about dropped questions, and with a line to say so."""
     if not config.dropped:
         return readme
     first, *rest = [
@@ -31,6 +32,7 @@ def trim_readme(readme: str, config: Config) -> str:
 
 
 def trim_template(source: str, config: Config) -> str:
+    """Without the definitions that only dropped questions test."""
     unwanted = {
         f for name, question in config.dropped.items() for f in question.functions or [name]
     }
@@ -44,6 +46,8 @@ def trim_template(source: str, config: Config) -> str:
 
 
 def trim_suite(source: str, config: Config) -> str:
+    """Without the tests that are marked with a dropped question."""
+
     def is_dropped(node: ast.stmt) -> bool:
         return any(
             isinstance(mark, ast.Call)
@@ -56,7 +60,7 @@ def trim_suite(source: str, config: Config) -> str:
 
 
 def _without(source: str, unwanted: Callable[[ast.stmt], bool]) -> str:
-    """A statement goes with its decorators, and the comments and blank lines above it."""
+    """Remove top-level statements, each with the decorators, comments and blank lines above it."""
     lines, kept, start = source.split("\n"), [], 0
     for node in ast.parse(source).body:
         end = node.end_lineno or node.lineno
