@@ -1,4 +1,4 @@
-"""Where an assignment's files are."""
+"""Finds an assignment in a course, and reads its files: the template, the data and the rest."""
 
 import ast
 import hashlib
@@ -22,24 +22,35 @@ MANIFEST = f"{SUPPORT}/handout.json"
 
 
 class Manifest(Struct):
-    """What a handout says of itself. `shipped` holds a checksum of every file that came in it."""
+    """Records what a handout held when it was made, since students then edit and add files."""
 
     name: str
     revision: str
+    # The template's text, before the student wrote in it.
     template: str
+    # The names of the files that came from the assignment's public folder.
     public: list[str]
+    # A checksum of each file that came in the handout, by its name.
     shipped: dict[str, int]
 
 
 @dataclass
 class Assignment:
-    """`public` is what students get. `private` is the staff's folder; a handout has none."""
+    """One assignment's settings and files, in the staff's course or in a student's handout."""
 
     name: str
     config: Config
+    # The folder that students get: `assignments/NAME`, or the handout itself.
     public: Path
+    # The staff's folder, `solutions/NAME`. A handout has none.
     private: Path | None
+    # Only a handout has one.
     manifest: Manifest | None = None
+
+    @property
+    def course(self) -> Path:
+        """The folder that holds `assignments/` and `solutions/`. It means nothing in a handout."""
+        return self.public.parents[1]
 
     @property
     def template(self) -> Path:
@@ -59,11 +70,13 @@ class Assignment:
 
     @cached_property
     def salt(self) -> str:
+        """The secret that seeds the hidden inputs, so that they cannot be guessed."""
         path = self.staff_file("salt")
         return to_text(path.read_bytes()).strip() if path.is_file() else ""
 
     @cached_property
     def template_text(self) -> str:
+        """The template as it is handed out, without the questions that are switched off."""
         if self.manifest:
             return self.manifest.template  # the file itself now holds the student's work
         if not self.template.is_file():
@@ -80,35 +93,38 @@ class Assignment:
         path = self.public / "README.md"
         return trim_readme(to_text(path.read_bytes()), self.config) if path.is_file() else ""
 
+    def _template_statements(self) -> list[ast.stmt]:
+        return ast.parse(self.template_text).body
+
     @cached_property
     def parameters(self) -> dict[str, list[str]]:
         """Each function or class of the template, with its parameters' names."""
-        return {
-            node.name: [arg.arg for arg in node.args.args]
-            if isinstance(node, ast.FunctionDef)
-            else _methods(node).get("__init__", [])
-            for node in ast.parse(self.template_text).body
-            if isinstance(node, ast.FunctionDef | ast.ClassDef)
-        }
+        found = {}
+        for node in self._template_statements():
+            if isinstance(node, ast.FunctionDef):
+                found[node.name] = [arg.arg for arg in node.args.args]
+            elif isinstance(node, ast.ClassDef):
+                found[node.name] = _methods(node).get("__init__", [])
+        return found
 
     @cached_property
     def method_parameters(self) -> dict[str, list[str]]:
-        classes = [
-            node for node in ast.parse(self.template_text).body if isinstance(node, ast.ClassDef)
-        ]
+        """Each method of the template's classes, with its parameters' names after `self`."""
+        classes = [node for node in self._template_statements() if isinstance(node, ast.ClassDef)]
         return {name: names for node in classes for name, names in _methods(node).items()}
 
     @cached_property
     def graded_names(self) -> list[str]:
+        """Every name that a question tests, and then the template's other functions and classes."""
         listed = [f for name in self.config.questions for f in self.config.functions(name)]
         return list(dict.fromkeys([*listed, *self.parameters]))
 
     @cached_property
     def constants(self) -> list[str]:
-        """The graded names that the template assigns, where it defines the others."""
+        """The graded names that the template sets with `=`, and not with `def` or `class`."""
         assigned = {
             ast.unparse(target)
-            for node in ast.parse(self.template_text).body
+            for node in self._template_statements()
             if isinstance(node, ast.Assign | ast.AnnAssign)
             for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
         }
@@ -116,7 +132,7 @@ class Assignment:
 
     @cached_property
     def public_files(self) -> dict[str, Path]:
-        """What the author put in the public folder. A handout lists it, since students add more."""
+        """The files that the author put in the public folder, without any that a student added."""
         if self.manifest:
             listed = {name: self.public / name for name in self.manifest.public}
             return {name: path for name, path in listed.items() if path.is_file()}
@@ -125,7 +141,7 @@ class Assignment:
     @cached_property
     def data(self) -> dict[str, bytes]:
         """The files that every sandbox finds in its folder."""
-        own = {
+        not_data = {
             CONFIG,
             PLOTS,
             "README.md",
@@ -136,7 +152,7 @@ class Assignment:
         return {
             name: path.read_bytes()
             for name, path in self.public_files.items()
-            if name not in own and not name.startswith("figures/")
+            if name not in not_data and not name.startswith("figures/")
         }
 
     @cached_property
@@ -161,14 +177,13 @@ class Assignment:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever a raw mark could. The handout's text and the policy are left out."""
+        """Changes whenever a raw mark could. The README and the rules on lateness play no part."""
         config = self.config
         settings = config.questions, config.forbid, config.packages, config.inputs, config.limits
         files = {n: p for n, p in self.public_files.items() if n in self.data or n.endswith(".py")}
         files.pop(PLOTS, None)
-        return hashlib.sha256(f"{settings}{digest(files | self.staff_files)}".encode()).hexdigest()[
-            :16
-        ]
+        whole = hashlib.sha256(f"{settings}{digest(files | self.staff_files)}".encode())
+        return whole.hexdigest()[:16]
 
 
 def is_module(name: str) -> bool:
@@ -184,7 +199,7 @@ def _methods(node: ast.ClassDef) -> dict[str, list[str]]:
 
 
 def digest(files: dict[str, Path]) -> str:
-    """Of names and contents, whichever line ends a checkout has."""
+    """A hash of these files' names and contents. It is the same with Windows line ends."""
     whole = hashlib.sha256()
     for name, path in sorted(files.items()):
         content = path.read_bytes().replace(b"\r\n", b"\n")
@@ -193,7 +208,7 @@ def digest(files: dict[str, Path]) -> str:
 
 
 def visible_files(folder: Path) -> dict[str, Path]:
-    """The files under a folder, by relative name, without caches and editors' leavings."""
+    """The files under a folder, by relative name, without dot files, caches and backups."""
     names = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
     return {
         name: path
@@ -215,6 +230,7 @@ def assignment_names(course: Path) -> list[str]:
 
 
 def load_assignment(course: Path, name: str) -> Assignment:
+    """Raises InputError if the course has no such assignment, or if its settings are wrong."""
     names = assignment_names(course)
     if Path(name).name not in names and Path(name).is_file():
         raise InputError(

@@ -1,4 +1,4 @@
-"""`grader new`: a small assignment that works, or a copy of another, to be edited."""
+"""Writes the files for `grader new`: a small working assignment, or a copy of another."""
 
 import keyword
 import re
@@ -17,51 +17,52 @@ _RESERVED = ("mistakes", "conftest", "test_public", "test_hidden", *sys.stdlib_m
 
 
 def create(course: Path, name: str, original: Assignment | None = None) -> list[Path]:
+    """Write a new assignment with a salt of its own, and return the paths that were written."""
     _check_name(course, name)
+    # The keys leave out the assignment's folder: "solutions/salt" means solutions/NAME/salt.
     files = _copy(original, name) if original else _starter(name)
     files["solutions/salt"] = secrets.token_hex(16).encode() + b"\n"
     written = []
     for relative, content in sorted(files.items()):
         side, _, rest = relative.partition("/")
-        written.append(course / side / name / rest)
-        written[-1].parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(written[-1], content)
+        path = course / side / name / rest
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, content)
+        written.append(path)
     return written
 
 
 def _starter(name: str) -> dict[str, bytes]:
     title = name.replace("_", " ").capitalize()
-    return {
-        relative.removesuffix(".in").replace("NAME", name): Template(
-            path.read_text(encoding="utf-8")
-        )
-        .safe_substitute(NAME=name, TITLE=title)
-        .encode()
-        for relative, path in visible_files(_STARTER).items()
-    }
+    files = {}
+    for relative, path in visible_files(_STARTER).items():
+        text = Template(path.read_text(encoding="utf-8")).safe_substitute(NAME=name, TITLE=title)
+        files[relative.removesuffix(".in").replace("NAME", name)] = text.encode()
+    return files
 
 
 def _copy(original: Assignment, name: str) -> dict[str, bytes]:
-    """Only the old name's uses as a file or a module change: it may also be a function's."""
-    old, new, files = re.escape(original.name).encode(), name.encode(), {}
     if not original.reference.is_file():
         raise InputError(f"{original.reference} is missing, so there is no assignment to copy.")
-    for side, folder in (
-        ("assignments", original.public),
-        ("solutions", original.reference.parent),
-    ):
+    files = {}
+    folders = {"assignments": original.public, "solutions": original.reference.parent}
+    for side, folder in folders.items():
         for relative, path in visible_files(folder).items():
             content = path.read_bytes()
             if path.suffix in (".py", ".md"):
-                content = re.sub(
-                    rb"(?m)^(\s*import )(%s)(?=\s*(?:#|$))" % old, rb"\1\2 as \2", content
-                )
-                content = re.sub(rb"(?m)^(\s*(?:import|from) )%s\b" % old, rb"\g<1>" + new, content)
-                content = re.sub(rb"\b%s(?=\.(?:py|ipynb)\b)" % old, new, content)
-            files[
-                f"{side}/{name}.py" if relative == original.template.name else f"{side}/{relative}"
-            ] = content
+                content = _renamed(content, original.name, name)
+            copied_as = f"{name}.py" if relative == original.template.name else relative
+            files[f"{side}/{copied_as}"] = content
     return files
+
+
+def _renamed(text: bytes, old_name: str, new_name: str) -> bytes:
+    """Change the name only where it means a file or a module: a function may have it too."""
+    old, new = re.escape(old_name).encode(), new_name.encode()
+    # Between them, these two turn `import old` into `import new as old`, so `old.f()` still works.
+    text = re.sub(rb"(?m)^(\s*import )(%s)(?=\s*(?:#|$))" % old, rb"\1\2 as \2", text)
+    text = re.sub(rb"(?m)^(\s*(?:import|from) )%s\b" % old, rb"\g<1>" + new, text)
+    return re.sub(rb"\b%s(?=\.(?:py|ipynb)\b)" % old, new, text)
 
 
 def _check_name(course: Path, name: str) -> None:

@@ -39,7 +39,7 @@ _RESPELLINGS = (
     # "5pm" is on the hour, not at 59 minutes past.
     (re.compile(r"(?i)(?<![:.\d])(\d\d?) ?(?=[ap]\.?m\b)"), r"\1:00 "),
 )
-# dateutil follows POSIX, where UTC-5 is five hours ahead, so offsets never reach it.
+# Offsets are read here, because dateutil follows POSIX, where UTC-5 is five hours ahead.
 _OFFSET = re.compile(
     r"(?i)(?:\(?(?<![a-z])(?:UTC?|GMT) ?|(?:^|[ (])(?=[+-]\d\d:\d\d\)?$))"
     r"(?P<sign>[+-]) ?(?P<hours>\d\d??)(?::?(?P<minutes>[0-5]\d)|(?P<half>[.,]5))?(?![\d:.,])\)?"
@@ -49,15 +49,19 @@ _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./ -]) ?(\d\d?)\2 ?(?:\d{4}|\
 _YEAR_FIRST = re.compile(r"(?<!\d)\d{4}([./ -]) ?\d\d?\1 ?\d\d?(?![\d:])|^\d{8}")
 
 
-class _Reading(NamedTuple):
-    """`time` has a zone only if the text gives an offset. `label` is a zone's name, like EST."""
+class _Meaning(NamedTuple):
+    """One time that a text may mean."""
 
+    # It has a zone only if the text gives an offset.
     time: datetime
+    # The name of a zone, such as EST, if the text has one.
     label: str
+    # Whether the text gives a time of day, and not only a date.
     has_clock: bool
 
 
 def zone(name: str) -> tzinfo:
+    """Reads a zone's name, such as America/New_York, or an offset, such as UTC-5."""
     from dateutil import tz
 
     rest, offset = _without_offset(_tidy(name))
@@ -76,10 +80,10 @@ def read_stamp(text: str, day_first: bool | None = None) -> datetime | None:
 
     Naive if the text has no zone. None if it is unreadable, ambiguous or only a date.
     """
-    readings = _readings(text, day_first, 0)
-    if len(readings) != 1 or readings[0].label or not readings[0].has_clock:
+    meanings = _meanings(text, day_first, 0)
+    if len(meanings) != 1 or meanings[0].label or not meanings[0].has_clock:
         return None
-    return readings[0].time
+    return meanings[0].time
 
 
 def parse_time(text: str, local: tzinfo | None, day_first: bool | None = None) -> datetime:
@@ -89,24 +93,26 @@ def parse_time(text: str, local: tzinfo | None, day_first: bool | None = None) -
     """
     from dateutil import tz
 
-    shown, readings = f"'{clip(text, _LONGEST)}'", _readings(text, day_first, 59)
-    if not readings:
+    shown, meanings = f"'{clip(text, _LONGEST)}'", _meanings(text, day_first, 59)
+    if not meanings:
         raise InputError(f"{shown} is not a date and time. {_EXAMPLE}.")
-    if len(readings) > 1:
+    if len(meanings) > 1:
         raise InputError(
             f"{shown} could mean more than one day. {_EXAMPLE}, in a cell formatted as text if a "
             "spreadsheet rewrites it."
         )
-    time, label, has_clock = readings[0]
+    time, label, has_clock = meanings[0]
     if time.tzinfo:
         return time
     if local is None:
         raise InputError(
             f"{shown} has no time zone. {_EXAMPLE} -05:00, or set `timezone` under `late`."
         )
+    # The zone's names in winter and in summer, such as EST and EDT.
     seasons = {datetime(time.year, month, 1, tzinfo=local).tzname() for month in (1, 7)}
     if label and label not in seasons:
         raise InputError(f"{shown} is not in the course's time zone. {_EXAMPLE} -05:00.")
+    # These differ only in an hour that the clocks repeat or skip.
     first, last = time.replace(tzinfo=local), time.replace(tzinfo=local, fold=1)
     if not has_clock:
         return last_moment(last)
@@ -134,11 +140,13 @@ def is_day_first(dates: Mapping[str, str]) -> bool | None:
 
     `dates` maps each text to its place in the file. None if no date settles it.
     """
+    # The first date that can only be day first (True), and the first that cannot be (False).
     proofs: dict[bool, str] = {}
     for text in dates:
-        found = _NUMERIC_DATE.search(_tidy(text))
-        larger = max(int(found[1]), int(found[3])) if found else 0
-        if found and larger > 12 and [r.time.day for r in _readings(text, None, 0)] == [larger]:
+        if not (found := _NUMERIC_DATE.search(_tidy(text))):
+            continue
+        larger = max(int(found[1]), int(found[3]))
+        if larger > 12 and [each.time.day for each in _meanings(text, None, 0)] == [larger]:
             proofs.setdefault(int(found[1]) > 12, text)
     if len(proofs) == 2:
         day, month = proofs[True], proofs[False]
@@ -163,7 +171,7 @@ def _without_offset(text: str) -> tuple[str, timezone | None]:
 
 
 @lru_cache(maxsize=4096)
-def _readings(text: str, day_first: bool | None, second: int) -> tuple[_Reading, ...]:
+def _meanings(text: str, day_first: bool | None, second: int) -> tuple[_Meaning, ...]:
     """Each time that `text` may mean. `second` stands in for seconds that it leaves out."""
     if len(text) > _LONGEST:
         return ()
@@ -183,7 +191,7 @@ def _readings(text: str, day_first: bool | None, second: int) -> tuple[_Reading,
         text = text.replace(short[0], str(days.pop()), 1)
     orders, defaults = {False}, list(_DEFAULTS)
     if _YEAR_FIRST.search(text):
-        del defaults[1]
+        del defaults[1]  # the date is whole, so there is no missing part to find
     elif _NUMERIC_DATE.search(text):
         orders = {False, True} if day_first is None else {day_first}
     try:
@@ -197,7 +205,7 @@ def _readings(text: str, day_first: bool | None, second: int) -> tuple[_Reading,
     return tuple(found)
 
 
-def _parse(text: str, offset: timezone | None, default: datetime, day_first: bool) -> _Reading:
+def _parse(text: str, offset: timezone | None, default: datetime, day_first: bool) -> _Meaning:
     from dateutil import parser
 
     labels = []
@@ -215,9 +223,9 @@ def _parse(text: str, offset: timezone | None, default: datetime, day_first: boo
 
     time = parser.parse(text, default=default, dayfirst=day_first, tzinfos=zone_of)
     if time.year == 9999:
-        # It stands for never. So does this year, which leaves room to add days and offsets.
+        # The year 9999 stands for "never". 2999 does as well, and adding days cannot overflow it.
         time = time.replace(year=2999)
     if not 1900 < time.year < 3000:
         raise ValueError(text)
     has_clock = bool(re.search(r"\d:\d|\dT\d|\d ?h", text))
-    return _Reading(time.replace(tzinfo=time.tzinfo or offset), "".join(labels), has_clock)
+    return _Meaning(time.replace(tzinfo=time.tzinfo or offset), "".join(labels), has_clock)
