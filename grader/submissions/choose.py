@@ -1,11 +1,11 @@
-"""Which of a submission's files is the answer. It never guesses between two.
+"""Chooses which of a submission's files is the answer. It never guesses between two.
 
 Code is only matched as text here: hostile source can crash a parser, so parsing is the sandbox's.
 """
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -21,6 +21,7 @@ from grader.submissions.model import Submission, Work
 from grader.submissions.notebook import (
     Notebook,
     answers_not_run,
+    definitions_by_cell,
     looks_like_notebook,
     read_notebook,
     restore_cells,
@@ -29,6 +30,7 @@ from grader.submissions.notebook import (
 from grader.submissions.unpack import Unpacked, composed
 from grader.text import source_text
 
+# How the name of a script or a notebook ends, perhaps after an editor has added to it.
 CODE = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
 _MOST_NOTES = 10
 # How many files' imports are followed from one file, so that an upload of thousands stays quick.
@@ -45,7 +47,11 @@ _MAY_BE_NOTEBOOK = re.compile(rb'"(?:cells|worksheets)"\s*:\s*\[\s*\{')
 
 @dataclass(eq=False)
 class Candidate:
+    """A file that holds code, and so may be the student's answer or one of its helpers."""
+
+    # Its path in the submission.
     name: str
+    # Its code. A notebook's has been made into a script.
     text: str
     notebook: Notebook | None
     assignment: Assignment
@@ -56,18 +62,22 @@ class Candidate:
 
     @property
     def is_named(self) -> bool:
+        """Whether its name holds the assignment's, whatever the case and the punctuation."""
         return _letters(self.assignment.name) in _letters(posixpath.basename(self.name))
 
     @property
     def is_old(self) -> bool:
+        """Whether its path has a word such as "old" or "backup"."""
         return bool(_OLD.search(self.name.lower().replace(self.assignment.name.lower(), "")))
 
     @cached_property
     def functions(self) -> dict[str, str]:
+        """The text of each function, class and graded constant that it defines."""
         return definitions(self.text, tuple(self.assignment.graded_names))
 
     @cached_property
     def definitions(self) -> dict[str, str]:
+        """Those of its `functions` that are graded."""
         graded = self.assignment.graded_names
         return {name: body for name, body in self.functions.items() if name in graded}
 
@@ -91,18 +101,12 @@ class Candidate:
         return set(re.findall(r"\w+", f"{name} ipynb" if self.notebook else name))
 
     def uses(self, other: "Candidate") -> bool:
+        """Whether it imports or runs the other file."""
         return bool(other.words) and other.words <= self.imports
 
 
-def _stubs(assignment: Assignment) -> dict[str, str]:
-    return definitions(assignment.template_text, tuple(assignment.graded_names))
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def choose_work(submission: Submission, assignment: Assignment) -> Work:
+    """Unpack a submission and choose from its files. Raises NeedsAttention if a person has to."""
     if submission.problem:
         raise NeedsAttention(submission.problem_code, submission.problem)
     try:
@@ -115,49 +119,49 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
     return choose(unpacked.files, assignment, unpacked.notes, among)
 
 
-def _named_by_staff(submission: Submission, names: list[str]) -> list[str]:
-    """The file that `chosen` means, or all the files in the folder or the zip that it means."""
-    wanted = posixpath.normpath(composed(submission.chosen.strip()).replace("\\", "/"))
-    if wanted in names:
-        return [wanted]
-    places = dict(submission.places)
+def choose(
+    files: dict[str, bytes], assignment: Assignment, notes: list[str], among: Sequence[str] = ()
+) -> Work:
+    """Choose the answer among these files, and make it ready for a sandbox.
 
-    def paths(name: str) -> list[str]:
-        """As our messages give it and as the download has it, then the same for what holds it."""
-        holders = [name, *map(str, PurePosixPath(name).parents[:-1]), ""]
-        stored = [
-            posixpath.join(places[part], path[len(part) :].lstrip("/")).rstrip("/")
-            for part in holders
-            if part in places
-            for path in holders
-            if len(path) >= len(part)
-        ]
-        return [f"/{path}" for path in holders[:-1]] + [f"//{path}" for path in stored]
+    `notes` tells of the files that could not be unpacked, and is added to. `among` narrows the
+    choice to the files that the staff named; the rest can still be imported.
+    """
+    candidates = read_candidates(files, assignment, notes)
+    # What could not be read may have been the version that the student meant.
+    doubts = [Note(note) for note in notes]
+    if len(among) == 1:
+        chosen = _read_the_staffs_choice(among[0], files[among[0]], assignment)
+    else:
+        allowed = set(among or files)
+        chosen = _pick([c for c in candidates if c.name in allowed], files, assignment, notes)
 
-    for fold in (str, str.casefold):
-        end = fold(f"/{wanted}")
-        # Only a path in the download may have more before it. Otherwise an earlier attempt's
-        # folder and file would be taken for the last attempt's file of the same name.
-        found = [
-            name
-            for name in names
-            if any(
-                path.endswith(end) or (path.startswith("//") and end.endswith(path[1:]))
-                for path in map(fold, paths(name))
-            )
-        ]
-        if found:
-            return found
-    raise NeedsAttention(
-        Problem.WRONG_FILE_IN_OVERRIDES,
-        f"The overrides say to grade {submission.chosen}, which is not among its files: "
-        f"{', '.join(names[:20]) or 'it has none'}{' and more' * (len(names) > 20)}.",
+    label = posixpath.basename(chosen.name)
+    code, line = restore_cells(chosen.text)
+    if line:
+        notes.append(f"{label}, line {line}: Colab commented this cell out; it was run as written.")
+    # The notebook's own export puts it in a zip, so a folder before its name needs no note.
+    if chosen.name != f"{assignment.name}.py" and label != f"{assignment.name}.ipynb":
+        notes.append(f"{chosen.name} was graded as your {assignment.name}.py.")
+    if chosen.notebook:
+        stale, not_run = _doubts_about_cells(chosen.notebook, assignment)
+        notes += [doubt.text for doubt in stale]
+        doubts += stale + not_run
+    if not among:
+        doubts += _passed_over(chosen, candidates)
+
+    files = _with_scripts_importable(files, candidates)
+    files[chosen.name] = code.encode(errors="replace")
+    notebook = chosen.notebook or Notebook(code)
+    return Work(
+        chosen.name, label, files, notebook.cells, tuple(notes), notebook.supplied, tuple(doubts)
     )
 
 
 def read_candidates(
     files: dict[str, bytes], assignment: Assignment, notes: list[str]
 ) -> list[Candidate]:
+    """The files that hold code. One that should and does not gets a line in `notes`."""
     names = [name for name in files if name.lower().endswith(CODE)]
     # An editor may have added .txt to the name, or left the extension off.
     names = names or [name for name in files if posixpath.splitext(name)[1].lower() in ("", ".txt")]
@@ -166,80 +170,9 @@ def read_candidates(
     return list(filter(None, (_read(name, files[name], assignment, notes) for name in names)))
 
 
-def choose(
-    files: dict[str, bytes], assignment: Assignment, notes: list[str], among: Sequence[str] = ()
-) -> Work:
-    """`among` narrows the choice to the files that the staff named. The rest are still helpers."""
-    candidates = read_candidates(files, assignment, notes)
-    unread = " ".join(notes)
-    # What could not be read may have been the version that the student meant.
-    doubts = [Note(note) for note in notes]
-    if len(among) == 1:
-        chosen = _read(among[0], files[among[0]], assignment, [])
-        if chosen is None:
-            raise NeedsAttention(
-                Problem.WRONG_FILE_IN_OVERRIDES,
-                f"The overrides say to grade {among[0]}, which holds no code.",
-            )
-    else:
-        allowed = set(among or files)
-        chosen = _pick([c for c in candidates if c.name in allowed], files, assignment, notes)
-        if unread and not chosen.answers:
-            raise NeedsAttention(Problem.NO_CODE, f"{chosen.name} holds no answers. {unread}")
-    files = dict(files)
-    for candidate in candidates:
-        if not candidate.notebook:
-            code = files[candidate.name] = candidate.text.encode(errors="replace")
-            # A browser or an LMS numbers a second upload, but the import still has the old name.
-            files.setdefault(_COPY_NUMBER.sub("", candidate.name), code)
-    label = posixpath.basename(chosen.name)
-    text, line = restore_cells(chosen.text)
-    files[chosen.name] = text.encode(errors="replace")
-    if line:
-        notes.append(f"{label}, line {line}: Colab commented this cell out; it was run as written.")
-    # The notebook's own export is a zip, so its place is no news.
-    if chosen.name != f"{assignment.name}.py" and label != f"{assignment.name}.ipynb":
-        notes.append(f"{chosen.name} was graded as your {assignment.name}.py.")
-    notebook = chosen.notebook or Notebook(text)
-    cells = notebook.every_cell, tuple(assignment.graded_names), _stubs(assignment)
-    stale = stale_copies(*cells)[:_MOST_NOTES]
-    notes += [doubt.text for doubt in stale]
-    doubts += [*stale, *answers_not_run(*cells)[:_MOST_NOTES]]
-    if not among:
-        doubts += _passed_over(chosen, candidates)
-    return Work(
-        chosen.name, label, files, notebook.cells, tuple(notes), notebook.supplied, tuple(doubts)
-    )
-
-
-def _passed_over(chosen: Candidate, candidates: list[Candidate]) -> list[Note]:
-    """Other files that may hold what the chosen one lacks."""
-    used = [chosen, *_helpers(chosen, candidates)]
-    answered = {name for each in used for name in each.answers}
-    doubts = []
-    for other in candidates:
-        if other in used:
-            continue
-        note = f"{other.name} was not graded; {chosen.name} was."
-        if other.is_named and not chosen.is_named and not other.definitions:
-            doubts.append(Note(note))
-        elif lacking := other.answers.keys() - answered:
-            doubts.append(Note(note, tuple(sorted(lacking))))
-    return doubts[:_MOST_NOTES]
-
-
-def _helpers(importer: Candidate, candidates: list[Candidate]) -> list[Candidate]:
-    """The files that it imports or runs, itself or through others."""
-    found, rest = [importer], [c for c in candidates if c is not importer]
-    for each in islice(found, _MOST_FOLLOWED):
-        found += filter(each.uses, rest)
-        rest = [c for c in rest if not each.uses(c)]
-    return found[1:]
-
-
 def _read(name: str, data: bytes, assignment: Assignment, notes: list[str]) -> Candidate | None:
-    text, problem, notebook = source_text(data), "", None
-    if text.lstrip().startswith("{") and (notebook := read_notebook(text)):
+    text, problem = source_text(data), ""
+    if notebook := read_notebook(text):
         text = notebook.script
     elif _NOT_CODE.match(text):
         problem = "is a document or an archive under the name of code"
@@ -252,54 +185,95 @@ def _read(name: str, data: bytes, assignment: Assignment, notes: list[str]) -> C
     return Candidate(name, text, notebook, assignment) if text.strip() and not problem else None
 
 
+def _named_by_staff(submission: Submission, names: list[str]) -> list[str]:
+    """The file that `chosen` means, or all the files in the folder or the zip that it means."""
+    wanted = posixpath.normpath(composed(submission.chosen.strip()).replace("\\", "/"))
+    if wanted in names:
+        return [wanted]
+    places = dict(submission.places)
+    # Case is ignored only if nothing matches with it.
+    for fold in (str, str.casefold):
+        if found := [name for name in names if _is_meant(name, wanted, places, fold)]:
+            return found
+    raise NeedsAttention(
+        Problem.WRONG_FILE_IN_OVERRIDES,
+        f"The overrides say to grade {submission.chosen}, which is not among its files: "
+        f"{_first_of(names, 20) or 'it has none'}.",
+    )
+
+
+def _is_meant(name: str, wanted: str, places: dict[str, str], fold: Callable[[str], str]) -> bool:
+    """Whether the path that the staff typed leads to this file, or to a folder or zip around it.
+
+    They may type the end of its path as our messages give it, or as the download has it.
+    """
+    own_paths = [name, *map(str, PurePosixPath(name).parents[:-1])]
+    download_paths = [
+        posixpath.join(places[part], path[len(part) :].lstrip("/")).rstrip("/")
+        for part in [*own_paths, ""]
+        if part in places
+        for path in [*own_paths, ""]
+        if len(path) >= len(part)
+    ]
+
+    def ends_with(path: str, end: str) -> bool:
+        return fold(f"/{path}").endswith(fold(f"/{end}"))
+
+    if any(ends_with(path, wanted) for path in own_paths):
+        return True
+    # Only a path in the download may be typed with more before it. Otherwise an earlier attempt's
+    # folder and file would be taken for the last attempt's file of the same name.
+    return any(ends_with(f"/{path}", wanted) or ends_with(wanted, path) for path in download_paths)
+
+
+def _read_the_staffs_choice(name: str, data: bytes, assignment: Assignment) -> Candidate:
+    if chosen := _read(name, data, assignment, []):
+        return chosen
+    raise NeedsAttention(
+        Problem.WRONG_FILE_IN_OVERRIDES, f"The overrides say to grade {name}, which holds no code."
+    )
+
+
 def _pick(
     candidates: list[Candidate], files: dict[str, bytes], assignment: Assignment, notes: list[str]
 ) -> Candidate:
+    """The candidate that is the answer. Raises NeedsAttention if none is, or if several may be."""
+    unread = " ".join(notes)
     fitting = [
         c
         for c in candidates
         if (c.is_named and (c.notebook or c.name.lower().endswith(CODE))) or c.definitions
     ]
     if not fitting:
-        none = f"Python file or notebook for {assignment.name} was found."
-        if notes:
-            raise NeedsAttention(Problem.NO_CODE, f"{' '.join(notes)} No other {none}")
-        listed = ", ".join(list(files)[:5]) + (" and more" if len(files) > 5 else "")
-        raise NeedsAttention(
-            Problem.NO_CODE, f"No {none} It holds: {listed}." if files else f"No {none}"
-        )
-    if len(fitting) == 1:
-        return fitting[0]
-    # A file counts with the helpers that it imports, and a helper is no rival to its importer.
+        sought = f"Python file or notebook for {assignment.name} was found."
+        if unread:
+            raise NeedsAttention(Problem.NO_CODE, f"{unread} No other {sought}")
+        held = f" It holds: {_first_of(list(files), 5)}." if files else ""
+        raise NeedsAttention(Problem.NO_CODE, f"No {sought}{held}")
+    chosen = fitting[0] if len(fitting) == 1 else _pick_of_several(fitting, candidates, notes)
+    # An untouched template must not get a zero while the real work may be in an unread file.
+    if unread and not chosen.answers:
+        raise NeedsAttention(Problem.NO_CODE, f"{chosen.name} holds no answers. {unread}")
+    return chosen
+
+
+def _pick_of_several(
+    fitting: list[Candidate], candidates: list[Candidate], notes: list[str]
+) -> Candidate:
+    """Set aside the files that are plainly not the answer. Those that are left have to agree."""
     helpers = {c: _helpers(c, candidates) for c in fitting}
-    answers = {}
-    for candidate in fitting:
-        inherited = {name: body for c in helpers[candidate] for name, body in c.answers.items()}
-        answers[candidate.name] = inherited | candidate.answers
-    most = max(map(len, answers.values()))
-    named = max((len(answers[c.name]) for c in fitting if c.is_named), default=0)
-    rivals = [
-        c
+    # A file counts as holding its helpers' answers too. Its own come last, and so win.
+    answers = {
+        c: {name: body for each in [*helpers[c], c] for name, body in each.answers.items()}
         for c in fitting
-        # Beside the expected file, a scratch file with a function or two is no rival either.
-        if (answers[c.name] or not most) and (c.is_named or 2 * len(answers[c.name]) > named)
-    ]
-    rivals = [
-        c for c in rivals if not any(c in helpers[o] and _owns(o, c) for o in rivals)
-    ] or rivals
-    rivals = [c for c in rivals if not any(o in helpers[c] for o in rivals)] or rivals
-    current = [c for c in rivals if not c.is_old]
-    # An old copy gives way only to a file with the expected name that answers as much.
-    if any(c.is_named and len(answers[c.name]) == most for c in current):
-        old = [c.name for c in rivals if c.is_old]
-        notes += [f"{name} looks like an old copy, so it was not graded." for name in old[:5]]
-        rivals = current
+    }
+    rivals = _without_blanks_and_scratch_files(answers)
+    rivals = _without_helpers_and_demos(rivals, helpers)
+    rivals = _without_old_copies(rivals, answers, notes)
+    # Prefer the expected name, then a script to a notebook, then the shortest path.
     best = min(rivals, key=lambda c: (not c.is_named, bool(c.notebook), len(c.name), c.name))
     for rival in rivals:
-        shared = rival.functions.keys() & best.functions.keys() - set(assignment.graded_names)
-        if answers[rival.name] != answers[best.name] or any(
-            rival.functions[name] != best.functions[name] for name in shared
-        ):
+        if answers[rival] != answers[best] or _ungraded_functions_differ(rival, best):
             raise NeedsAttention(
                 Problem.RIVAL_ANSWERS,
                 f"{best.name} and {rival.name} are different answers. Keep the one to be graded.",
@@ -307,6 +281,107 @@ def _pick(
     return best
 
 
-def _owns(importer: Candidate, helper: Candidate) -> bool:
-    """A demo that imports the answer is not the answer."""
-    return importer.is_named or (bool(importer.answers) and not helper.is_named)
+def _without_blanks_and_scratch_files(answers: dict[Candidate, dict[str, str]]) -> list[Candidate]:
+    """A scratch file has another name, and at most half the answers of the expected file."""
+    answering = [c for c in answers if answers[c]] or list(answers)
+    in_expected_file = max((len(answers[c]) for c in answers if c.is_named), default=0)
+    return [c for c in answering if c.is_named or 2 * len(answers[c]) > in_expected_file]
+
+
+def _without_helpers_and_demos(
+    rivals: list[Candidate], helpers: dict[Candidate, list[Candidate]]
+) -> list[Candidate]:
+    """Where one file imports another, keep only the one of the two that is the answer."""
+
+    def is_helper(file: Candidate) -> bool:
+        return any(
+            importer.is_named or (importer.answers and not file.is_named)
+            for importer in rivals
+            if file in helpers[importer]
+        )
+
+    # Files that import each other would all be set aside, so each step keeps them in that case.
+    kept = [c for c in rivals if not is_helper(c)] or rivals
+    # A file that still imports a rival only demonstrates it.
+    return [c for c in kept if not any(other in helpers[c] for other in kept)] or kept
+
+
+def _without_old_copies(
+    rivals: list[Candidate], answers: dict[Candidate, dict[str, str]], notes: list[str]
+) -> list[Candidate]:
+    """They give way only to a file that has the expected name, and as many answers as any."""
+    most = max(map(len, answers.values()))
+    current = [c for c in rivals if not c.is_old]
+    if not any(c.is_named and len(answers[c]) == most for c in current):
+        return rivals
+    old = [c.name for c in rivals if c.is_old]
+    notes += [f"{name} looks like an old copy, so it was not graded." for name in old[:5]]
+    return current
+
+
+def _ungraded_functions_differ(one: Candidate, other: Candidate) -> bool:
+    """The same answers may still behave differently, through a function that they call."""
+    shared = (one.functions.keys() & other.functions.keys()) - set(one.assignment.graded_names)
+    return any(one.functions[name] != other.functions[name] for name in shared)
+
+
+def _helpers(importer: Candidate, candidates: list[Candidate]) -> list[Candidate]:
+    """The files that it imports or runs, itself or through others."""
+    found, rest = [importer], [c for c in candidates if c is not importer]
+    # `found` grows as the loop goes, so the helpers' own imports are followed too.
+    for each in islice(found, _MOST_FOLLOWED):
+        found += filter(each.uses, rest)
+        rest = [c for c in rest if not each.uses(c)]
+    return found[1:]
+
+
+def _doubts_about_cells(
+    notebook: Notebook, assignment: Assignment
+) -> tuple[list[Note], list[Note]]:
+    """The notes on stale copies of a function, and those on answers in cells that are not run."""
+    graded = tuple(assignment.graded_names)
+    defined = definitions_by_cell(notebook.every_cell, graded, _stubs(assignment))
+    stale, not_run = stale_copies(defined, graded), answers_not_run(defined, graded)
+    return stale[:_MOST_NOTES], not_run[:_MOST_NOTES]
+
+
+def _passed_over(chosen: Candidate, candidates: list[Candidate]) -> list[Note]:
+    """A note for each other file that may hold what the chosen one lacks."""
+    used = [chosen, *_helpers(chosen, candidates)]
+    if not (unused := [c for c in candidates if c not in used]):
+        return []
+    answered = {name for each in used for name in each.answers}
+    doubts = []
+    for other in unused:
+        note = f"{other.name} was not graded; {chosen.name} was."
+        if other.is_named and not chosen.is_named and not other.definitions:
+            doubts.append(Note(note))
+        elif lacking := other.answers.keys() - answered:
+            doubts.append(Note(note, tuple(sorted(lacking))))
+    return doubts[:_MOST_NOTES]
+
+
+def _with_scripts_importable(
+    files: dict[str, bytes], candidates: list[Candidate]
+) -> dict[str, bytes]:
+    """A copy of the files in which each script is in UTF-8, and has the name that imports use."""
+    files = dict(files)
+    for candidate in candidates:
+        if not candidate.notebook:
+            code = files[candidate.name] = candidate.text.encode(errors="replace")
+            # A browser or an LMS numbers a second upload, but the import still has the old name.
+            files.setdefault(_COPY_NUMBER.sub("", candidate.name), code)
+    return files
+
+
+def _stubs(assignment: Assignment) -> dict[str, str]:
+    return definitions(assignment.template_text, tuple(assignment.graded_names))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _first_of(names: list[str], most: int) -> str:
+    listed = ", ".join(names[:most])
+    return f"{listed} and more" if len(names) > most else listed

@@ -1,4 +1,4 @@
-"""The functions that a text defines, found without parsing: hostile source can crash a parser."""
+"""Finds what a text defines without parsing it, since hostile source can crash a parser."""
 
 import re
 from functools import lru_cache
@@ -13,7 +13,11 @@ def without_docstrings(text: str) -> str:
 
 @lru_cache(maxsize=4)
 def definitions(text: str, graded: tuple[str, ...]) -> dict[str, str]:
-    """The last definition of each function and graded value, without its comments and layout."""
+    """The text of each function, class and graded constant, without its comments and spacing.
+
+    A later `def` or `class` replaces an earlier one. An assignment counts only if it comes first,
+    so that `mse = mse(X, y)` in a demonstration does not hide the function.
+    """
     found: dict[str, list[str]] = {}
     body: list[str] = []
     margin = 0
@@ -24,12 +28,13 @@ def definitions(text: str, graded: tuple[str, ...]) -> dict[str, str]:
         if indent <= margin and code[0] not in ")]}":
             body = []
         # Only a definition's own lines are kept, so an empty body means that none is open.
-        match = None if body else _DEFINITION.match(line)
-        name = match and (match[1] or match[2])
-        if match and name and (match[1] or (name in graded and name not in found)):
-            body = found[name] = []
+        if not body:
+            if not (match := _DEFINITION.match(line)):
+                continue
+            defined, assigned = match.groups()
+            if assigned and (assigned not in graded or assigned in found):
+                continue
+            body = found[defined or assigned] = []
             margin = indent
-        elif not body:
-            continue
         body.append(" " * (indent - margin) + "".join(code.split()))
     return {name: "\n".join(lines) for name, lines in found.items()}

@@ -1,4 +1,4 @@
-"""One student's hand-in, however it arrived."""
+"""What a student handed in, whichever system it came through, and the code chosen from it."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -10,9 +10,13 @@ from grader.sandbox.protocol import Note
 
 
 class IdKind(str, Enum):
+    """Says what an id is, so that it is only ever compared with an id of the same kind."""
+
     CANVAS = "canvas"
+    # The number that Moodle gives a student in one assignment.
     PARTICIPANT = "participant"
     USERNAME = "username"
+    # The id in the institution's student information system.
     SIS = "sis"
     EMAIL = "email"
     GITHUB = "github"
@@ -20,28 +24,33 @@ class IdKind(str, Enum):
 
 @dataclass(frozen=True, slots=True)
 class Submission:
-    """`parts` pairs each file or folder with the name that the student gave it.
+    """One student's hand-in: where its files are, and what the download says about it."""
 
-    `ids` join it to a gradebook. `time` has no zone where the download gives none, and `late` is
-    None where the download does not say. `flags` are for the staff to look at, and a `problem`
-    means that it cannot be graded as it is. `feedback_name` is where its page goes in the zip that
-    the LMS takes back, and `chosen` is the file that the staff said to grade. `places` pairs each
-    part's name with its path in the download, by which the staff may know it. `time_doubt` says
-    why the code may be older than `time`, which matters only if that time is late.
-    """
-
+    # The id by which results, reports and overrides know this student.
     student: str
+    # Each file or folder: (the name that the student gave it, where it is on disk).
     parts: tuple[tuple[str, Path], ...]
+    # The student's own name, if the download gives it.
     name: str = ""
+    # The ids by which to find this student in a gradebook.
     ids: tuple[tuple[IdKind, str], ...] = ()
+    # When it was handed in. It has no zone where the download gives none.
     time: datetime | None = None
+    # Whether the download calls it late. None where the download does not say.
     late: bool | None = None
+    # Remarks for the staff to look at. They do not stop it from being graded.
     flags: tuple[str, ...] = ()
+    # Why it cannot be graded as it is, in words for a person. Empty if it can.
     problem: str = ""
+    # The path of its feedback page in the zip that the LMS takes back. Empty if it has none.
     feedback_name: str = ""
+    # The file, folder or zip that the staff's overrides say to grade, as they typed it.
     chosen: str = ""
+    # For each part: (its name, its path in the download). `chosen` may give either.
     places: tuple[tuple[str, str], ...] = ()
+    # Why the code may be older than `time`. It is shown only if that time makes it late.
     time_doubt: str = ""
+    # Which kind of problem `problem` describes.
     problem_code: Problem | None = None
 
     def with_problem(self, code: Problem | None, words: str) -> "Submission":
@@ -54,11 +63,14 @@ class Submission:
 
 @dataclass(frozen=True)
 class Download:
-    """Everything under one path. `unused` pairs each file that is not graded with the reason."""
+    """Everything that was found at the path given to `grader grade`."""
 
+    # The system whose layout it has.
     system: str
     submissions: list[Submission]
+    # Each file that is not graded: (its name, the reason).
     unused: list[tuple[str, str]] = field(default_factory=list)
+    # False if the path is one student's work, and so says nothing of who else is in the class.
     is_class: bool = True
 
 

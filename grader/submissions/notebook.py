@@ -1,4 +1,4 @@
-"""A notebook's code cells as one script, and the answers that such a script leaves out."""
+"""Makes a notebook's code cells into one script, and finds the answers that it leaves out."""
 
 import re
 import zlib
@@ -23,24 +23,35 @@ _COLAB_LINE_MAGIC = re.compile(r"(?m)^([ \t]*)# (%(?:run|pylab|time) )")
 
 @dataclass
 class Notebook:
-    """`cells` holds (first line, cell number) for each code cell in `script`.
+    """A notebook as a script, with what is needed to tell the student which cell a line is in."""
 
-    `supplied` holds (cell number, text) for the handout's own cells, which the script leaves out.
-    """
-
+    # The student's code cells, one after another.
     script: str
+    # (first line in the script, cell number) of each of those cells.
     cells: list[tuple[int, int]] = field(default_factory=list)
+    # (cell number, text) of each cell that came with the handout, unedited. The script omits them.
     supplied: list[tuple[int, str]] = field(default_factory=list)
+    # All the cells, Markdown included.
     every_cell: list[Cell] = field(default_factory=list)
 
 
+class CellDefinition(NamedTuple):
+    """One cell's definition of a name. A notebook may define that name in several cells."""
+
+    # The cell's number, counted from 1.
+    number: int
+    cell: Cell
+    # The definition's text, without its comments and spacing.
+    body: str
+
+
 def fingerprint(source: str) -> int:
-    """Marks a cell that came with the handout, until it is edited."""
+    """The checksum that a handout stores in each of its own cells, to tell if one is edited."""
     return zlib.crc32(source.strip().encode(errors="replace"))
 
 
 def looks_like_notebook(text: str) -> bool:
-    """Also one that is cut short, has a merge conflict, or was pasted with other text."""
+    """True even of one that is cut short, has a merge conflict, or was pasted with other text."""
     if _OPENS_AS_NOTEBOOK.match(text):
         return True
     return bool(_HAS_CELLS.search(text)) and not _HAS_CODE.search(text)
@@ -48,7 +59,7 @@ def looks_like_notebook(text: str) -> bool:
 
 def read_notebook(text: str) -> Notebook | None:
     """None if this is not a notebook that Jupyter can open."""
-    if (every_cell := read_cells(text)) is None:
+    if not text.lstrip().startswith("{") or (every_cell := read_cells(text)) is None:
         return None
     notebook = Notebook("", every_cell=every_cell)
     lines: list[str] = []
@@ -66,7 +77,10 @@ def read_notebook(text: str) -> Notebook | None:
 
 
 def restore_cells(text: str) -> tuple[str, int | None]:
-    """Undo Colab's export, which comments out magics and their cells. Also the first such line."""
+    """Undo Colab's export to a script, which comments out magics and their cells.
+
+    Returns the text, and the line at which the first restored cell starts, if there is one.
+    """
 
     def restore(found: re.Match[str]) -> str:
         first, _, rest = found[2].partition("\n")
@@ -85,29 +99,42 @@ def restore_cells(text: str) -> tuple[str, int | None]:
     return _COLAB_COMMENTS.sub(restore, text), text.count("\n", 0, first.start()) + 2
 
 
-def answers_not_run(
+def definitions_by_cell(
     cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]
+) -> dict[str, list[CellDefinition]]:
+    """Each name's definitions from top to bottom, without those that are the template's stubs."""
+    defined: dict[str, list[CellDefinition]] = {}
+    for number, cell in enumerate(cells, 1):
+        for name, body in definitions(cell.text, graded).items():
+            if body != stubs.get(name):
+                defined.setdefault(name, []).append(CellDefinition(number, cell, body))
+    return defined
+
+
+def answers_not_run(
+    defined: dict[str, list[CellDefinition]], graded: tuple[str, ...]
 ) -> list[Note]:
-    """Answers in cells whose code is not run, such as Markdown, unless they are elsewhere too."""
+    """A note for each answer that is only in a cell which is not run, such as a Markdown one."""
     doubts = []
-    for name, versions in _versions(cells, graded, stubs).items():
+    for name, copies in defined.items():
         if name not in graded:
             continue
-        run = {each.body for each in versions if not _why_not_run(each.cell)}
+        run = {each.body for each in copies if not _why_not_run(each.cell)}
         doubts += [
-            Note(f"cell {version.number} holds `{name}`, but {why}.", (name,))
-            for version in versions
-            if (why := _why_not_run(version.cell)) and version.body not in run
+            Note(f"cell {each.number} holds `{name}`, but {why}.", (name,))
+            for each in copies
+            if (why := _why_not_run(each.cell)) and each.body not in run
         ]
     return doubts
 
 
-def stale_copies(cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]) -> list[Note]:
-    """Functions whose last copy is not the one that the student's own kernel had."""
+def stale_copies(defined: dict[str, list[CellDefinition]], graded: tuple[str, ...]) -> list[Note]:
+    """A note for each name whose lowest definition, which is graded, is not the one run last."""
     doubts = []
-    for name, versions in _versions(cells, graded, stubs).items():
-        if not (run := [each for each in versions if not _why_not_run(each.cell)]):
+    for name, copies in defined.items():
+        if not (run := [each for each in copies if not _why_not_run(each.cell)]):
             continue
+        # `last` is the lowest in the notebook. `latest` is the one that the student's kernel had.
         last, latest = run[-1], max(reversed(run), key=lambda each: each.cell.ran_as or 0)
         if latest.body != last.body:
             ran = (
@@ -121,23 +148,6 @@ def stale_copies(cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, st
             )
             doubts.append(Note(note, (name,) if name in graded else ()))
     return doubts
-
-
-class _Version(NamedTuple):
-    number: int
-    cell: Cell
-    body: str
-
-
-def _versions(
-    cells: list[Cell], graded: tuple[str, ...], stubs: dict[str, str]
-) -> dict[str, list[_Version]]:
-    versions: dict[str, list[_Version]] = {}
-    for number, cell in enumerate(cells, 1):
-        for name, body in definitions(cell.text, graded).items():
-            if body != stubs.get(name):
-                versions.setdefault(name, []).append(_Version(number, cell, body))
-    return versions
 
 
 def _why_not_run(cell: Cell) -> str:

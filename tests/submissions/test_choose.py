@@ -14,12 +14,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import CORRECT, NAME, REPO, Graded, copy_course, grade, grader, solution, write
 
+from grader.causes import Problem
+from grader.course.assignment import load_assignment
 from grader.course.config import Limits
 from grader.errors import NeedsAttention
 from grader.sandbox.load.source import Source
+from grader.submissions.choose import choose_work
 from grader.submissions.model import Submission
 from grader.submissions.notebook import read_notebook
-from grader.submissions.unpack import Unpacked, safe_name
+from grader.submissions.unpack import MAX_DEPTH, Unpacked, safe_name
 
 PY, NB = f"{NAME}.py", f"{NAME}.ipynb"
 TEMPLATE = (REPO / "assignments" / NAME / PY).read_text(encoding="utf-8")
@@ -187,6 +190,41 @@ def test_graded_with_a_note(graded, student):
 def test_a_person_must_look(graded, student):
     assert (graded[student]["status"], graded[student]["score"]) == ("needs_attention", None)
     assert NEEDS_ATTENTION[student][1] in graded[student]["problem"]
+    has_rivals = student in ("two", "two_kinds", "two_helpers", "listed_twice")
+    assert graded[student]["problem_code"] == ("rival_answers" if has_rivals else "no_code")
+
+
+def why_held(submission):
+    with pytest.raises(NeedsAttention) as held:
+        choose_work(submission, load_assignment(REPO, NAME))
+    return held.value.code, str(held.value)
+
+
+@pytest.mark.parametrize(
+    ("files", "chosen", "code", "words"),
+    [
+        ({}, "", Problem.NO_CODE, "No Python file"),
+        ({"a/" * (MAX_DEPTH + 2) + PY: CORRECT}, "", Problem.TOO_LARGE, "folders are nested"),
+        ({PY: CORRECT}, "other.py", Problem.WRONG_FILE_IN_OVERRIDES, "not among its files"),
+        ({PY: CORRECT, "a.pdf": "%PDF"}, "a.pdf", Problem.WRONG_FILE_IN_OVERRIDES, "holds no code"),
+        ({PY: CORRECT, "d/a.csv": "1", "d/b.csv": "2"}, "d", Problem.NO_CODE, "No Python file"),
+        ({"d/a.py": CORRECT, "d/b.py": WRONG}, "d", Problem.RIVAL_ANSWERS, "different answers"),
+    ],
+)
+def test_each_reason_to_hold_a_submission_has_its_code(tmp_path, files, chosen, code, words):
+    found, said = why_held(Submission("sam", (("", write(tmp_path, files)),), chosen=chosen))
+    assert found is code
+    assert words in said
+
+
+def test_a_file_that_cannot_be_read_holds_the_submission(tmp_path):
+    code, _ = why_held(Submission("sam", ((PY, tmp_path / "gone.py"),)))
+    assert code is Problem.UNREADABLE
+
+
+def test_a_problem_from_the_download_keeps_its_code():
+    submission = Submission("sam", ()).with_problem(Problem.UNCLEAR_OWNER, "Whose is it?")
+    assert why_held(submission) == (Problem.UNCLEAR_OWNER, "Whose is it?")
 
 
 def test_an_error_cites_cell_and_line(graded):
@@ -227,6 +265,7 @@ def test_paths_and_links_never_reach_outside(tmp_path):
     assert [path.name for path in decoy.iterdir()] == [PY]
     for student in ("zipped_link", "link", "folder_link", "flat_link"):
         assert "is a link" in graded[student]["problem"]
+        assert graded[student]["problem_code"] == "no_code"
 
 
 # Runs a command with a cap on its address space and CPU time, and prints its peak memory in MB.
@@ -260,6 +299,7 @@ def test_the_limits_are_met_at_once(tmp_path):
     for student, (_, words) in over.items():
         assert graded[student]["status"] == "needs_attention"
         assert words in graded[student]["problem"]
+        assert graded[student]["problem_code"] == "too_large"
     assert int(graded.run.stdout.split()[-1]) < 200
 
 
@@ -277,6 +317,7 @@ def test_an_assignment_sets_its_own_limits(tmp_path):
     assert not graded.lost("within")
     for words in over:
         assert words in graded[words.replace(" ", "")]["problem"]
+        assert graded[words.replace(" ", "")]["problem_code"] == "too_large"
 
 
 @given(st.lists(st.sampled_from(["..", ".", "/", "\\", "a", "C:", " ", "\0", "\xe9"]), max_size=8))
