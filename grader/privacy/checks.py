@@ -10,17 +10,18 @@ from pathlib import Path
 from grader.course.assignment import Assignment, assignment_names
 from grader.errors import InputError
 from grader.privacy.contents import Content, contents
-from grader.privacy.student_data import Classwork, holds_marks
+from grader.privacy.student_data import ClassworkSearch, holds_marks
 from grader.text import clip
 
 _AUTOGRADER, _OUTPUT, _CLASS = "an autograder", "the output of `grader grade`", "a class's download"
-# What a file is part of, by its path.
+# Paths that show a file to be part of one of those three.
 _PATHS = {
     _AUTOGRADER: re.compile(r"/(?:test_hidden\.py|otter_config\.json|run_autograder)$"),
     _OUTPUT: re.compile(r"/\.grader/"),
     # Gradescope's, Otter's and Moodle's.
     _CLASS: re.compile(r"/(?:submission_metadata\.yml|__zip_filename__)$|_assignsubmission_"),
 }
+# How much of a secret is searched for its longest word, and the size at which a text is long.
 _OPENING, _LONG_TEXT = 1000, 100_000
 # A shorter text could turn up by chance.
 _SHORTEST_SECRET = 16
@@ -49,33 +50,35 @@ def refuse_if_public(assignment: Assignment, paths: Iterable[Path | None]) -> No
 
 def refuse_private_data(assignment: Assignment) -> None:
     """Raises InputError if staff files, marks or a class are among what every sandbox is given."""
-    _refuse(assignment, data_files(assignment), _Search(assignment, is_thorough=False))
-
-
-def data_files(assignment: Assignment) -> dict[str, Path]:
-    return {name: assignment.public_files[name] for name in assignment.data}
+    _refuse(assignment, data_files(assignment), is_thorough=False)
 
 
 def refuse_private_files(assignment: Assignment) -> None:
-    """The same check for all that students get, at whatever cost, and on weaker signs too."""
-    _refuse(assignment, assignment.public_files, _Search(assignment, is_thorough=True))
+    """The same check on all that students get. It takes longer, and refuses on weaker signs."""
+    _refuse(assignment, assignment.public_files, is_thorough=True)
 
 
-def _refuse(assignment: Assignment, files: Mapping[str, Path], search: "_Search") -> None:
-    # An output folder's store is hidden, so it is not among the files themselves.
+def data_files(assignment: Assignment) -> dict[str, Path]:
+    """Where each file is that every sandbox is given."""
+    return {name: assignment.public_files[name] for name in assignment.data}
+
+
+def _refuse(assignment: Assignment, files: Mapping[str, Path], is_thorough: bool) -> None:
+    # An output folder is known by its store, `.grader`, and `files` lists no dot files.
     for folder in sorted({posixpath.dirname(name) for name in files} - {""}):
         if (assignment.public / folder / ".grader").is_dir():
             raise leak(assignment, folder, f"is {_OUTPUT}")
-    classwork = Classwork(assignment)
+    search, classwork = _PrivateFileSearch(assignment, is_thorough), ClassworkSearch(assignment)
     for content in contents(files):
-        if what := search.private_in(content) or classwork.sign_in(content):
+        if what := search.why_private(content) or classwork.why_private(content):
             raise leak(assignment, content.name, what)
 
 
 def leak(assignment: Assignment, name: str, what: str) -> InputError:
+    """The error for a public file that gives something away. `what` follows its name."""
     return InputError(
         f"{assignment.public / clip(name)} {what}. Students and their code get everything in "
-        f"{assignment.public.relative_to(assignment.public.parents[1])}, so take it out."
+        f"{assignment.public.relative_to(assignment.course)}, so take it out."
     )
 
 
@@ -86,13 +89,16 @@ def tested_names(assignment: Assignment) -> set[str]:
 
 
 class _Secret:
+    """One of the staff's files, ready to be looked for inside other files."""
+
     def __init__(self, path: Path) -> None:
         self.path, text = path, path.read_bytes()
         self._squeezed = _squeezed(text)
+        # A copy has to hold this word, and looking for it is far quicker than removing spaces.
         self._word = max(re.findall(rb"\w+", text[:_OPENING]), key=len, default=b"")
 
     def is_in(self, text: bytes) -> bool:
-        """Whatever its spacing. The word spares squeezing a large file of data."""
+        """Whether the text holds the whole of this file, however it is spaced."""
         if not _SHORTEST_SECRET <= len(self._squeezed) <= len(text) or self._word not in text:
             return False
         return self._squeezed in _squeezed(text)
@@ -102,14 +108,14 @@ def _squeezed(text: bytes) -> bytes:
     return text.translate(None, b" \t\r\n")
 
 
-class _Search:
+class _PrivateFileSearch:
     """Looks for the staff's files and for marks, in one file at a time."""
 
     def __init__(self, assignment: Assignment, is_thorough: bool) -> None:
         self._assignment, self._is_thorough = assignment, is_thorough
-        self._course = assignment.public.parents[1]
+        self._course = assignment.course
 
-    def private_in(self, content: Content) -> str:
+    def why_private(self, content: Content) -> str:
         """What is private about it, in words that follow its name. Empty if nothing is."""
         for whole, pattern in _PATHS.items():
             if pattern.search(f"/{content.name}"):
@@ -128,18 +134,18 @@ class _Search:
         return ""
 
     def _is_compiled_work(self, bytecode: bytes) -> bool:
-        """Bytecode cannot be graded, but it stores each name after its length."""
+        """Bytecode cannot be graded, so look for tested names. It stores each after its length."""
         tested = [name.encode() for name in tested_names(self._assignment)]
         found = sum(bytes([len(name) % 256]) + name in bytecode for name in tested)
         return found > (0 if self._is_thorough else len(tested) / 2)
 
     def _worth_searching(self, content: Content) -> list[bytes]:
-        """Its text, and all the bytes of a file on disk: a pickle or a swap file holds source."""
+        """Its text and, for a file on disk, all its bytes: a pickle or a swap file holds source."""
         texts = [content.text]
         if not content.is_archived:
             path, data = self._assignment.public_files[content.name], self._assignment.data
             whole = data[content.name] if content.name in data else path.read_bytes()
-            # Of a text that was not decoded, `content` only repeats the start.
+            # Unless it was decoded from UTF-16, `content.text` is just the start of those bytes.
             texts = [whole] if whole.startswith(content.text) else [whole, content.text]
             if self._is_thorough:
                 return texts

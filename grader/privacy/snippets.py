@@ -16,7 +16,7 @@ _STATEMENT = re.compile(
     (?:\n\s*?^(?:\1[ \t)\]}]|[ \t]*\#).*)*
     """
 )
-# A log may set a tested name on every line.
+# Each script has to be graded, and a log may set a tested name on every line.
 _MOST_SCRIPTS = 20
 _PROMPT = re.compile(r"(?m)^([ \t]*)(?:>>>|\.\.\.) ")
 
@@ -36,13 +36,15 @@ def _untagged(tag: re.Match[str]) -> str:
 
 
 def fenced_blocks(text: str) -> list[str]:
+    """The code of each Markdown block between lines of backticks or tildes."""
     return [textwrap.dedent(block) for _, block in _FENCED.findall(text)]
 
 
 def joined_definitions(text: str, tested: set[str]) -> list[str]:
-    """Scripts of the text's imports, helpers and constants, and its definitions of `tested` names.
+    """Scripts that join the text's definitions of `tested` names to its imports and helpers.
 
-    Each name's first definition is in the first script and so on, so that none hides another.
+    The first script has each name's first definition, the second its second, and so on. In a
+    single script, a later definition would hide an earlier one that is right.
     """
     shared, versions = [], defaultdict[str, list[str]](list)
     for node, source in _statements(text):
@@ -63,6 +65,7 @@ def joined_definitions(text: str, tested: set[str]) -> list[str]:
 
 
 def is_stub(function: ast.FunctionDef) -> bool:
+    """Whether it is undecorated, and holds only `pass`, `raise` and constants such as `...`."""
     return not function.decorator_list and all(map(_does_nothing, function.body))
 
 
@@ -72,12 +75,12 @@ def _does_nothing(node: ast.stmt) -> bool:
 
 
 def _statements(text: str) -> Iterator[tuple[ast.stmt, str]]:
-    """Those that are Python, each without a `raise` that hides the rest of a function."""
+    """The text's Python statements. A `raise` that hides the rest of a function is taken out."""
     start = 0
     while found := _STATEMENT.search(text, start):
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about escapes in the text's strings
+                warnings.simplefilter("ignore")  # Python warns of unknown escapes in strings
                 # Under an `if`, a statement parses however far it is indented.
                 body = ast.parse(f"if 1:\n{found[0]}" if found[1] else found[0]).body
             node = body[0].body[0] if isinstance(body[0], ast.If) else body[0]

@@ -1,18 +1,23 @@
-"""Tells a file of students' marks from a data set that has columns such as student and score.
+"""Recognises students' marks and students' work among an assignment's public files.
 
-The readers in `gradebook` ask only which system wrote a table, and take any with an id and a grade.
+A data set may well have columns such as student and score, so a table counts only if it has an
+LMS's own headings, or ours. The readers in `lms` cannot tell: they take any with an id and a grade.
 """
 
 import re
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 from grader.course.assignment import Assignment, assignment_names
 from grader.privacy.contents import Content, code_of
 from grader.text import clip, to_text
 
-_OPENING, _OPENING_OF_A_SHEET, _HEADER_WITHIN = 2000, 100_000, 4
-# Our tables, results and pages, by how they begin, and then a column of Blackboard's.
+# How many bytes of a file are read for its headings, and how many of a spreadsheet's XML.
+_OPENING, _OPENING_OF_A_SHEET = 2000, 100_000
+# How many rows may hold the headings.
+_HEADER_WITHIN = 4
+# How our own tables, results and pages begin. The last line is a heading in Blackboard's export.
 _BEGINNINGS = re.compile(
     rb"""(?x)
     \W{0,4}student\W+status\W+score\W+max_score(?s:.*)\b(?:graded|needs_attention|grader_error)\b
@@ -28,29 +33,34 @@ _SHEET = re.compile(r"/(?:xl/sharedStrings|xl/worksheets/\w+|content)\.xml$")
 _SHEET_TEXT = re.compile(rb"<(?:t|text:p)(?: [^<>]*)?>([^<]*)")
 _SEPARATORS = bytes.maketrans(b";\t|\r", b",,,\n")
 _IGNORED = bytes(set(range(256)) - set(b"abcdefghijklmnopqrstuvwxyz,;\t|\r\n"))
+# For each kind of export, the headings that together give it away.
+_EXPORTS = (
+    "SIS User ID",  # Canvas
+    "SIS Login ID",
+    "Student, ID, Section, Points Possible",
+    "End-of-Line Indicator",  # Brightspace
+    "Grade can be changed",  # Moodle, in four languages
+    "Bewertung kann geändert werden",
+    "La note peut être modifiée",
+    "La calificación puede ser cambiada",
+    "username, score, max_score, submission_tag",  # Classroom 50
+)
+_OVERRIDES = "student, question, mark, due, submitted, file, roster_id, reason, upload"
 
-
-def _simplified(text: bytes) -> bytes:
-    """Only ASCII letters and separators, which read alike in every code page."""
-    return text.lower().translate(_SEPARATORS, _IGNORED)
-
-
-def _headings(row: str) -> set[bytes]:
-    return set(_simplified(row.encode()).split(b","))
-
-
-_EXPORTS = [
-    _headings("SIS User ID"),
-    _headings("SIS Login ID"),
-    _headings("Student, ID, Section, Points Possible"),
-    _headings("End-of-Line Indicator"),
-    _headings("Grade can be changed"),
-    _headings("Bewertung kann geändert werden"),
-    _headings("La note peut être modifiée"),
-    _headings("La calificación puede ser cambiada"),
-    _headings("username, score, max_score, submission_tag"),  # Classroom 50
-]
-_OVERRIDES = _headings("student, question, mark, due, submitted, file, roster_id, reason, upload")
+# The names that an LMS gives to downloaded files. The group is the part that differs between
+# students. A lecture's file can have such a name too, so it takes two students to count.
+_DOWNLOADED = re.compile(
+    r"""(?x)
+    /(?: ([^/]*)_\d{4}(?:-\d\d){5}_                 # Blackboard
+       | (\d{3,}-\d{3,})\ ?-\                       # Brightspace
+       | ([^\W\d_]+_(?:LATE_)?\d{3,})_\d{4,}_       # Canvas
+    ).*\.(?:py|ipynb)$
+    """
+)
+_COMMENTS_AND_DOCSTRINGS = re.compile(r'(?s)""".*?"""|#[^\n]*')
+# How many files with different answers are taken for a class's work. The smaller number is enough
+# if one of them has a function of the reference, word for word.
+_MANY, _FEW = 10, 3
 
 
 def holds_marks(content: Content) -> bool:
@@ -62,60 +72,73 @@ def holds_marks(content: Content) -> bool:
         return True
     lines = [line for line in _simplified(text).split(b"\n") if line]
     rows = [line.split(b",") for line in lines[:_HEADER_WITHIN]]
+    if content.name.endswith(".md"):
+        return False  # a Markdown table may well describe an export's columns
     cells = set().union(*rows)
-    # A Markdown table may well describe an export's columns.
-    is_prose = content.name.endswith(".md")
-    return not is_prose and (any(map(cells.issuperset, _EXPORTS)) or any(map(_is_overrides, rows)))
+    return any(_headings(export) <= cells for export in _EXPORTS) or any(map(_is_overrides, rows))
 
 
 def _is_overrides(row: list[bytes]) -> bool:
-    """A student, a reason and a decision, with at most one column of another kind among them."""
-    ours = _OVERRIDES.intersection(row[: len(_OVERRIDES.intersection(row)) + 1])
+    """Whether its first columns are ours, but for one, and go beyond `student` and `reason`."""
+    columns = _headings(_OVERRIDES)
+    ours = columns.intersection(row[: len(columns.intersection(row)) + 1])
     return ours > {b"student", b"reason"}
 
 
-# A lecture's file can have such a name too. The group is the part that differs between students.
-_DOWNLOADED = re.compile(
-    r"""(?x)
-    /(?: ([^/]*)_\d{4}(?:-\d\d){5}_                 # Blackboard
-       | (\d{3,}-\d{3,})\ ?-\                       # Brightspace
-       | ([^\W\d_]+_(?:LATE_)?\d{3,})_\d{4,}_       # Canvas
-    ).*\.(?:py|ipynb)$
-    """
-)
-_REMARKS = re.compile(r'(?s)""".*?"""|#[^\n]*')
-# So many different answers are a class. A few are too, if one of them is word for word right.
-_MANY, _FEW = 10, 3
+def _simplified(text: bytes) -> bytes:
+    """Only ASCII letters and separators, which read alike in every code page."""
+    return text.lower().translate(_SEPARATORS, _IGNORED)
 
 
-class Classwork:
-    """Is shown one file after another, and remembers those that could be a student's."""
+@cache
+def _headings(row: str) -> set[bytes]:
+    return set(_simplified(row.encode()).split(b","))
+
+
+class ClassworkSearch:
+    """Looks for a class's work. No one file shows that, so it remembers those that it has seen."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self._assignment, self._course = assignment, assignment.public.parents[1]
+        self._assignment, self._course = assignment, assignment.course
         self._names = "|".join(map(re.escape, assignment_names(self._course)))
+        # The functions of each template and reference that has been read.
         self._known: dict[Path, dict[str, str]] = {}
+        # For each LMS, by its group in `_DOWNLOADED`: the first file of each student.
         self._senders: dict[int | None, dict[str, str]] = defaultdict(dict)
+        # For each assignment: the first file that has each different set of answers.
         self._answers: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
+        # The assignments for which some file has a function of the reference.
         self._solved: set[str] = set()
 
-    def sign_in(self, content: Content) -> str:
-        """Words to follow its name, once it and the files before it make a class. Else empty."""
-        named = re.search(rf"([/_ ])({self._names})\.(?:py|ipynb)$", f"/{content.name}")
-        is_named = bool(named and named[1] == "/")
-        name = named[2] if named and is_named else self._assignment.name
+    def why_private(self, content: Content) -> str:
+        """Words to follow its name, if it and the files before it are a class's. Else empty."""
+        # A download puts more before an assignment's name, as in `lee_123_4567_NAME.py`.
+        ending = re.search(rf"([/_ ])({self._names})\.(?:py|ipynb)$", f"/{content.name}")
+        named_after = ending[2] if ending and ending[1] == "/" else ""
+        name = named_after or self._assignment.name
         stubs, answers = self._answers_in(content, name)
-        if (named or answers) and (sender := _DOWNLOADED.search(f"/{content.name}")):
-            of_its_system = self._senders[sender.lastindex]
-            of_its_system.setdefault("".join(sender.groups("")), content.name)
-            if len(of_its_system) > 1:
-                first = clip(next(iter(of_its_system.values())))
-                return f"and {first} are part of a class's download"
-        # A given module may share a name or two with the questions.
-        if len(answers) <= (0 if is_named else len(stubs) / 2):
+        if (ending or answers) and (why := self._add_downloaded(content.name)):
+            return why
+        # A module that students are given may share a name or two with the questions.
+        if len(answers) <= (0 if named_after else len(stubs) / 2):
             return ""
+        return self._add_answers(content.name, name, answers)
+
+    def _add_downloaded(self, file: str) -> str:
+        """Note a file that an LMS may have named, and say so once that makes two students."""
+        if not (sender := _DOWNLOADED.search(f"/{file}")):
+            return ""
+        of_its_system = self._senders[sender.lastindex]
+        of_its_system.setdefault("".join(sender.groups("")), file)
+        if len(of_its_system) < 2:
+            return ""
+        first = clip(next(iter(of_its_system.values())))
+        return f"and {first} are part of a class's download"
+
+    def _add_answers(self, file: str, name: str, answers: dict[str, str]) -> str:
+        """Note a file's answers to the assignment `name`, and say so once enough files differ."""
         different = self._answers[name]
-        different.setdefault(tuple(answers.values()), content.name)
+        different.setdefault(tuple(answers.values()), file)
         if answers.items() & self._functions_of("solutions", name).items():
             self._solved.add(name)
         if len(different) < (_FEW if name in self._solved else _MANY):
@@ -140,7 +163,7 @@ class Classwork:
         }
 
     def _functions_of(self, folder: str, name: str) -> dict[str, str]:
-        """Those of an assignment's template, or of its reference."""
+        """The functions of an assignment's template or reference, according to `folder`."""
         path = self._course / folder / name / f"{name}.py"
         if path not in self._known:
             self._known[path] = _functions(to_text(path.read_bytes())) if path.is_file() else {}
@@ -150,7 +173,7 @@ class Classwork:
 def _functions(code: str) -> dict[str, str]:
     """Each top-level function and class. Found as text: a student's source may crash a parser."""
     return {
-        found[1]: "".join(_REMARKS.sub("", block).split())
+        found[1]: "".join(_COMMENTS_AND_DOCSTRINGS.sub("", block).split())
         for block in re.split(r"\n(?=[^\s)])", code)
         if (found := re.match(r"(?:def|class) +(\w+)", block))
     }
