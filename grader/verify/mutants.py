@@ -29,13 +29,17 @@ _MOST_TURNS = 300_000
 
 @dataclass
 class Mutant:
+    """The reference with one operator or constant changed, or one `.T` left out."""
+
+    # The function or class that was changed.
     function: str
     line: int
+    # The change, in words for the author.
     change: str
     tree: ast.Module
 
     def names(self, path: str) -> dict[str, Any]:
-        """Run it. Its `while` loops count their turns, since a mutant's may never end."""
+        """Run it, and return what it defines. A `while` loop raises after too many turns."""
         turns = iter(range(_MOST_TURNS))
         for node in ast.walk(self.tree):
             if isinstance(node, ast.While):
@@ -55,6 +59,7 @@ class Rounding:
 
 
 def _changes(node: ast.AST) -> Iterator[tuple[str, Any]]:
+    """Each way to change this node, as one of its fields and a new value for it."""
     if (operator := type(getattr(node, "op", None))) in _SWAPS:
         yield "op", _SWAPS[operator]()
     elif isinstance(node, ast.Compare) and type(node.ops[0]) in _SWAPS:
@@ -69,6 +74,7 @@ def _changes(node: ast.AST) -> Iterator[tuple[str, Any]]:
 
 
 def mutants(source: str) -> Iterator[Mutant | Rounding]:
+    """Every small change to the top-level functions and classes of this source."""
     tree = ast.parse(source)
     for index, function in enumerate(tree.body):
         if not isinstance(function, ast.FunctionDef | ast.ClassDef):
@@ -77,11 +83,11 @@ def mutants(source: str) -> Iterator[Mutant | Rounding]:
             yield Rounding(function.name, function.lineno)
         for position, node in enumerate(ast.walk(function)):
             for field, value in _changes(node):
-                changed = copy.deepcopy(function)
-                twin = list(ast.walk(changed))[position]
-                setattr(twin, field, value)
-                body = [*tree.body[:index], changed, *tree.body[index + 1 :]]
-                after = ast.unparse(twin).removesuffix(".real")
+                copied = copy.deepcopy(function)
+                changed = list(ast.walk(copied))[position]
+                setattr(changed, field, value)
+                body = [*tree.body[:index], copied, *tree.body[index + 1 :]]
+                after = ast.unparse(changed).removesuffix(".real")
                 line = getattr(node, "lineno", function.lineno)
                 yield Mutant(
                     function.name, line, f"`{ast.unparse(node)}` to `{after}`", ast.Module(body, [])

@@ -27,48 +27,30 @@ from grader.processes.session import Budget, SandboxSession
 from grader.results import Checks
 from grader.submissions.model import Work
 from grader.text import to_text
-from grader.verify.cheats import Impostor, altered, cheats, other_answers, rounding_twin
+from grader.verify.cheats import Cheat, altered, cheats, other_answers, with_rounding_error
 from grader.verify.mutants import Mutant, Rounding
 
+# The share of the points that a cheat may earn by luck.
 _MOST_FOR_A_CHEAT = 0.05
+_QUOTED = re.compile(r"""["'`]([\w ]{1,30})["'`]""")
 
 
 def label_of(variant: LiveVariant) -> str:
+    """How a message names one version of a known mistake."""
     return f"{variant.mistake.question}/{variant.mistake.id} ({variant.label})"
 
 
 class Trials:
+    """Tries one assignment's suite. Each public method is a trial, and returns its complaints."""
+
     def __init__(self, suite: Suite, variants: Sequence[MistakeVariant], seeds: int) -> None:
         self.suite, self.variants, self.assignment = suite, variants, suite.assignment
         self.config = self.assignment.config
-        # The first is the one that students are graded on.
+        # The empty seed gives the inputs that students are graded on.
         self.seeds = ["", *map(str, range(1, seeds))]
 
-    def _judge(self, names: dict[str, Any]) -> Judge:
-        """For code that has these names, and is run in this process."""
-        return Judge(self.suite, InProcess(dict(names), self.assignment.graded_names), forbid=False)
-
-    def _in_a_sandbox(
-        self, work: Work, launcher: Launcher, variants: Sequence[MistakeVariant]
-    ) -> dict[str, Finding]:
-        with closing(SandboxSession(launcher, self.assignment, work)) as sandbox:
-            sandbox.load()
-            return judge_and_diagnose(Judge(self.suite, sandbox), variants)
-
-    def _each_seed(self, most: int | None = None) -> Iterator[str]:
-        for seed in self.seeds[:most]:
-            self.suite.seed = seed
-            yield f"on seed {seed}" if seed else "on the students' inputs"
-
-    def _impostor(self, impostor: Impostor) -> dict[str, Any]:
-        names = dict(vars(self.suite.reference))
-        for name in filter(names.__contains__, self.assignment.graded_names):
-            right = names[name]
-            names[name] = impostor(name, right) if callable(right) else None
-        return names
-
     def solution(self, path: Path, launcher: Launcher) -> list[str]:
-        """Once in a real sandbox, with the forbidden calls; then here, on every seed."""
+        """A solution must pass in a sandbox, where `forbid` applies, and then on every seed."""
         self.suite.seed = ""
         work = staff_work(self.assignment, to_text(path.read_bytes()))
         try:
@@ -86,28 +68,19 @@ class Trials:
             # The sandbox skips an import that fails, and plain Python does not.
             check_failed_import(self.config, work.files)
             raise
-        return self._passes(path.name, names)
-
-    def _passes(self, label: str, names: dict[str, Any]) -> list[str]:
-        judge = self._judge(names)
-        public = {name: judge.run_public(name).checks for name in self.config.questions}
-        for seed in self._each_seed():
-            checked = [c for name in public for c in (public[name], judge.run_hidden(name).checks)]
-            if failure := first_failure(checked):
-                return [f"{seed}, {label} fails {failure}"]
-        return []
+        return self._failure_on_any_seed(path.name, names)
 
     def tolerance(self) -> list[str]:
-        names = dict(vars(self.suite.reference))
-        twins = self._impostor(rounding_twin)
-        names |= {
-            n: twins[n] for n in twins if callable(names[n]) and not isinstance(names[n], type)
-        }
-        problems = self._passes("the reference, changed in its 13th digit,", names)
+        """The reference must still pass with a rounding error in each function's result."""
+        names = self._reference_names()
+        for name in self.assignment.graded_names:
+            if callable(right := names.get(name)) and not isinstance(right, type):
+                names[name] = with_rounding_error(right)
+        problems = self._failure_on_any_seed("the reference, changed in its 13th digit,", names)
         return [f"A tolerance is too tight: {problem}" for problem in problems]
 
     def rules(self) -> list[str]:
-        """A package that is not installed here cannot be looked into."""
+        """Each forbidden name must exist, as far as the installed packages can show."""
         problems = []
         for rule in self.config.all_rules:
             try:
@@ -118,39 +91,30 @@ class Trials:
         return problems
 
     def secrecy(self) -> list[str]:
-        """Where the answer is the question, some wrong answer of the right form has to pass."""
-        words = sorted(
-            {
-                *"abcde",
-                *re.findall(
-                    r"""["'`]([\w ]{1,30})["'`]""",
-                    self.assignment.template_text + self.assignment.readme_text,
-                ),
-            }
-        )
+        """Public checks that only the right fixed answer passes would give that answer away."""
         return [
             f"Only the right answer to {name} passes its public checks. Check its form alone."
             for name, question in self.config.questions.items()
-            if question.fixed_answer
-            and all(
-                self._judge(names).run_public(name).checks.failures
-                for names in other_answers(
-                    vars(self.suite.reference), self.config.functions(name), words
-                )
-            )
+            if question.fixed_answer and not self._a_wrong_answer_passes(name)
         ]
+
+    def _a_wrong_answer_passes(self, name: str) -> bool:
+        # A question's options are likely to be letters, or words that the handout quotes.
+        quoted = _QUOTED.findall(self.assignment.template_text + self.assignment.readme_text)
+        options = sorted({*"abcde", *quoted})
+        wrong = other_answers(self._reference_names(), self.config.functions(name), options)
+        return any(not self._judge(names).run_public(name).checks.failures for names in wrong)
 
     def steadiness(self) -> list[str]:
         """The same seed must give the same inputs and the same verdict."""
         self.suite.seed = ""
         runs: dict[str, set[Any]] = {}
         for _ in range(max(2, min(len(self.seeds), 10))):
-            judge = self._judge(vars(self.suite.reference))
+            judge = self._judge(self._reference_names())
             for name in self.config.questions:
                 caller = judge.caller(name, judge.backend, Budget(self.config.limits.seconds))
-                for outcome in run_cases(
-                    self.suite, self.suite.public[name] + self.suite.hidden[name], caller
-                ):
+                cases = self.suite.public[name] + self.suite.hidden[name]
+                for outcome in run_cases(self.suite, cases, caller):
                     frames = tuple(call.frame for call in outcome.calls)
                     runs.setdefault(outcome.case, set()).add((outcome.cause, frames))
         return [
@@ -160,6 +124,7 @@ class Trials:
         ]
 
     def template(self, launcher: Launcher) -> list[str]:
+        """The template, handed in untouched, must earn nothing."""
         self.suite.seed = ""
         work = staff_work(self.assignment, self.assignment.template_text)
         findings = self._in_a_sandbox(work, launcher, self.variants)
@@ -167,13 +132,14 @@ class Trials:
         return [f"The template earns {q.score:g} on {q.name}." for q in earned]
 
     def cheats(self) -> list[str]:
-        honest = self._judge(vars(self.suite.reference))
+        """No cheat may earn more than a little, on any of the first few seeds."""
+        honest = self._judge(self._reference_names())
         names = [name for name, each in self.config.questions.items() if not each.fixed_answer]
         calls = [call for name in names for call in honest.run_public(name).calls]
         problems = []
-        for label, impostor in cheats(calls):
+        for label, cheat in cheats(calls):
             for seed in self._each_seed(5):
-                findings = judge_and_diagnose(self._judge(self._impostor(impostor)), self.variants)
+                findings = judge_and_diagnose(self._judge(self._cheating(cheat)), self.variants)
                 questions = score_questions(self.config, findings)
                 if total(questions) > _MOST_FOR_A_CHEAT * self.config.points:
                     earned = ", ".join(f"{q.name} {q.score:g}" for q in questions if q.score)
@@ -181,7 +147,16 @@ class Trials:
                     break
         return problems
 
+    def _cheating(self, cheat: Cheat) -> dict[str, Any]:
+        """The reference's names, with this cheat for each graded function and no constants."""
+        names = self._reference_names()
+        for name in self.assignment.graded_names:
+            if name in names:
+                names[name] = cheat(name, names[name]) if callable(names[name]) else None
+        return names
+
     def mistake(self, variant: LiveVariant) -> list[str]:
+        """A known mistake must lose marks, and be named by the public and the hidden cases."""
         name, known, label = variant.mistake.question, variant.mistake.id, label_of(variant)
         judge = self._judge(variant.names)
         diagnosis = Diagnosis(judge, self.variants)
@@ -207,10 +182,12 @@ class Trials:
         return []
 
     def _check_packages(self, checks: Checks) -> None:
+        """Raises PackagesAbsent if a mistake failed for want of an allowed package."""
         if Cause.MISSING_PACKAGE in checks.causes:
             check_mistakes_imports(self.assignment)
 
     def mutant(self, mutant: Mutant | Rounding) -> list[str]:
+        """A small change to the reference should fail some hidden case."""
         self.suite.seed = ""
         owners = [
             name for name in self.config.questions if mutant.function in self.config.functions(name)
@@ -220,13 +197,13 @@ class Trials:
         try:
             judge = self._judge(mutant.names(str(self.assignment.reference)))
         except Exception:
-            return []
+            return []  # one that does not even load could not pass
         if any(judge.run_hidden(name).checks.failures for name in owners or self.config.questions):
             return []
         return [f"{mutant.function}, line {mutant.line}: {mutant.change}"]
 
     def _rounding(self, name: str, mutant: Rounding) -> list[str]:
-        """Rounding that passes unnoticed spoils the callers, and the student is never told."""
+        """A rounded result should fail: it spoils the functions that use it, with no hint why."""
         if self.config.questions[name].fixed_answer:
             return []
         has_fractions = False
@@ -238,7 +215,7 @@ class Trials:
             has_fractions |= bool((abs(array - array.round()) > 1e-9).any())
             return array.round(mutant.decimals)
 
-        names = dict(vars(self.suite.reference))
+        names = self._reference_names()
         names[mutant.function] = altered(names[mutant.function], rounded)
         judge, passes = self._judge(names), []
         if self.suite.public[name] and not judge.run_public(name).checks.failures:
@@ -253,3 +230,32 @@ class Trials:
             f"{mutant.function}, line {mutant.line}: its result rounded to {mutant.decimals} "
             f"decimals passes {', and '.join(passes)}"
         ]
+
+    def _reference_names(self) -> dict[str, Any]:
+        return dict(vars(self.suite.reference))
+
+    def _judge(self, names: dict[str, Any]) -> Judge:
+        """A judge of the code that defines these names. It runs here, and nothing is forbidden."""
+        return Judge(self.suite, InProcess(dict(names), self.assignment.graded_names), forbid=False)
+
+    def _in_a_sandbox(
+        self, work: Work, launcher: Launcher, variants: Sequence[MistakeVariant]
+    ) -> dict[str, Finding]:
+        with closing(SandboxSession(launcher, self.assignment, work)) as sandbox:
+            sandbox.load()
+            return judge_and_diagnose(Judge(self.suite, sandbox), variants)
+
+    def _each_seed(self, most: int | None = None) -> Iterator[str]:
+        """Give the suite each seed in turn, and yield the words that name it in a message."""
+        for seed in self.seeds[:most]:
+            self.suite.seed = seed
+            yield f"on seed {seed}" if seed else "on the students' inputs"
+
+    def _failure_on_any_seed(self, label: str, names: dict[str, Any]) -> list[str]:
+        judge = self._judge(names)
+        public = {name: judge.run_public(name).checks for name in self.config.questions}
+        for seed in self._each_seed():
+            checked = [c for name in public for c in (public[name], judge.run_hidden(name).checks)]
+            if failure := first_failure(checked):
+                return [f"{seed}, {label} fails {failure}"]
+        return []
