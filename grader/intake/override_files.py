@@ -28,7 +28,7 @@ _SPREADSHEETS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 
 
 @dataclass(frozen=True)
-class Given:
+class ResolvedRow:
     """One row, with the file that it is from and the student that it is about."""
 
     source: str
@@ -47,10 +47,10 @@ class OverrideFiles:
         self.out = out = store.path.resolve()
         self._named = [self._source(path) for path in named]
         self._remembered = store.decisions.standing(OverridesNamed)
-        own = [p.name for p in sorted(out.iterdir()) if p.name.lower() in (OVERRIDES, _WORKBOOK)]
-        self._own = own
+        names = sorted(path.name for path in out.iterdir())
+        self._own = [name for name in names if name.lower() in (OVERRIDES, _WORKBOOK)]
         self._moved: set[str] = set()
-        sources = [*own, *(each.what.path for each in self._remembered), *self._named]
+        sources = [*self._own, *(each.what.path for each in self._remembered), *self._named]
         self.paths = {
             source: out / source
             for source in sources
@@ -63,12 +63,16 @@ class OverrideFiles:
         path, out = path.resolve(), self.out
         return path.relative_to(out).as_posix() if path.is_relative_to(out) else str(path)
 
-    def refuse_if_lost(self, given: Sequence[Given]) -> None:
+    @property
+    def _gone(self) -> set[str]:
+        """The files that --overrides named on an earlier run, and that are no longer there."""
+        return {each.what.path for each in self._remembered} - self.paths.keys()
+
+    def refuse_if_lost(self, resolved: Sequence[ResolvedRow]) -> None:
         """A file that has gone is no decision to withdraw its rows, unless they have moved."""
-        now = {_subject(each.student, each.row.override) for each in given}
-        gone = {each.what.path for each in self._remembered} - self.paths.keys()
+        now = {_subject(each.student, each.row.override) for each in resolved}
         for each in self.store.decisions.standing(Overridden):
-            source = each.what.source or min(gone, default="")
+            source = each.what.source or min(self._gone, default="")
             if source and source not in self.paths:
                 if _subject(each.student, each.what.override) not in now:
                     raise InputError(
@@ -78,46 +82,56 @@ class OverrideFiles:
                     )
                 self._moved.add(source)
 
-    def notices(self, given: Sequence[Given]) -> list[Notice]:
+    def notices(self, resolved: Sequence[ResolvedRow]) -> list[Notice]:
         notices = []
-        own = [each for each in given if each.source in self._own]
-        held_by: dict[tuple[str, Override], set[str]] = defaultdict(set)
-        for each in own:
-            held_by[_decided(each.student, each.row.override)].add(each.source)
-        if len({each.source for each in own}) > 1 and (
-            lone := [e for e in own if len(held_by[_decided(e.student, e.row.override)]) == 1]
-        ):
+        if lone := self._in_only_one_own_file(resolved):
             heading = (
                 f"{OVERRIDES} and {_WORKBOOK} differ. These rows are in only one, and all of them "
                 "apply. Keep your rows in one of the two"
             )
             notices.append(Notice(heading, tuple(f"{e.row.where}: {e.student}" for e in lone)))
+        if unread := self._unread_namesakes():
+            heading = "Not read (if it has overrides, name it with --overrides, as .csv or .xlsx)"
+            notices.append(Notice(heading, tuple(sorted(unread))))
+        if others := tuple(source for source in self.paths if source not in self._own):
+            notices.append(Notice("Overrides were also read from", others, needs_action=False))
+        if missing := self._gone - self._moved:
+            heading = "Not there now, and had no overrides when last read"
+            notices.append(Notice(heading, tuple(sorted(missing)), needs_action=False))
+        return notices
+
+    def _in_only_one_own_file(self, resolved: Sequence[ResolvedRow]) -> list[ResolvedRow]:
+        """If overrides.csv and overrides.xlsx both have rows, the rows that they do not share."""
+        own = [each for each in resolved if each.source in self._own]
+        if len({each.source for each in own}) < 2:
+            return []
+        held_by: dict[tuple[str, Override], set[str]] = defaultdict(set)
+        for each in own:
+            held_by[_decided(each.student, each.row.override)].add(each.source)
+        return [
+            each for each in own if len(held_by[_decided(each.student, each.row.override)]) == 1
+        ]
+
+    def _unread_namesakes(self) -> set[str]:
+        """Spreadsheets named like one of the files but for the suffix, such as overrides.ods."""
         read = {path.resolve() for path in self.paths.values()}
-        unread = {
+        return {
             str(other)
             for path in {*read, self.store.path / OVERRIDES}
             for suffix in _SPREADSHEETS
             if (other := path.with_suffix(suffix)).exists() and other.resolve() not in read
         }
-        if unread:
-            heading = "Not read (if it has overrides, name it with --overrides, as .csv or .xlsx)"
-            notices.append(Notice(heading, tuple(sorted(unread))))
-        if others := tuple(source for source in self.paths if source not in self._own):
-            notices.append(Notice("Overrides were also read from", others, needs_action=False))
-        missing = {each.what.path for each in self._remembered} - self.paths.keys() - self._moved
-        if missing:
-            heading = "Not there now, and had no overrides when last read"
-            notices.append(Notice(heading, tuple(sorted(missing)), needs_action=False))
-        return notices
 
-    def record(self, given: Sequence[Given], roster: Roster) -> dict[str, dict[Override, str]]:
+    def record(
+        self, resolved: Sequence[ResolvedRow], roster: Roster
+    ) -> dict[str, dict[Override, str]]:
         """Bring the record up to date. Returns each override for another upload, and its row."""
         decisions = self.store.decisions
-        rows: dict[tuple[str, Override], list[Given]] = defaultdict(list)
-        for each in given:
+        rows: dict[tuple[str, Override], list[ResolvedRow]] = defaultdict(list)
+        for each in resolved:
             rows[_decided(each.student, each.row.override)].append(each)
         outdated: dict[str, dict[Override, str]] = defaultdict(dict)
-        with decisions.together():
+        with decisions.transaction():
             self._record_files()
             standing = {
                 _decided(each.student, each.what.override): each
@@ -150,12 +164,14 @@ class OverrideFiles:
         return clip(row.where.removeprefix(f"{self.out}{os.sep}"))
 
 
-def _upload_for(same: Sequence[Given], earlier: Decision[Overridden] | None, roster: Roster) -> str:
+def _upload_for(
+    same: Sequence[ResolvedRow], earlier: Decision[Overridden] | None, roster: Roster
+) -> str:
     """The upload that rows which decide the same thing are for. Empty if there was none."""
     student, now = same[0].student, roster.members[same[0].student].graded
     if typed := [each.row.override.upload.casefold() for each in same if each.row.override.upload]:
         for upload in (now, earlier.upload if earlier else ""):
-            if any(_names(text, upload) for text in typed):
+            if any(_is_id_of(text, upload) for text in typed):
                 return upload
         return typed[0].removeprefix("u")
     if earlier:
@@ -165,10 +181,10 @@ def _upload_for(same: Sequence[Given], earlier: Decision[Overridden] | None, ros
     # A new mark was typed after reading the last run's pages, whatever this download holds.
     if before := roster.earlier.members.get(student):
         return before.graded
-    return "" if roster.present[student].parts else now
+    return "" if roster.submissions[student].parts else now
 
 
-def _names(text: str, fingerprint: str) -> bool:
+def _is_id_of(text: str, fingerprint: str) -> bool:
     return text == upload_id(fingerprint) or (len(text) >= 6 and fingerprint.startswith(text))
 
 
@@ -186,11 +202,16 @@ def _decided(student: str, override: Override) -> tuple[str, Override]:
 
 def to_the_minute(override: Override) -> Override:
     """For comparing rows: a workbook's date cell does not keep whether seconds were typed."""
-    due, submitted = (time[:16] + time[19:] for time in (override.due, override.submitted))
-    return replace(override, due=due, submitted=submitted)
+
+    def without_seconds(iso: str) -> str:
+        return iso[:16] + iso[19:]
+
+    return replace(
+        override, due=without_seconds(override.due), submitted=without_seconds(override.submitted)
+    )
 
 
 def _subject(student: str, override: Override) -> tuple[object, ...]:
     """What a row is about, whatever its values."""
-    cells = override.mark is not None, override.due, override.submitted, override.file
-    return student, override.question, *map(bool, (*cells, override.roster_id))
+    cells = override.due, override.submitted, override.file, override.roster_id
+    return student, override.question, override.mark is not None, *map(bool, cells)

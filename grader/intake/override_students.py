@@ -1,18 +1,17 @@
 """Which student each row of the overrides is about."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from grader.causes import Problem
 from grader.errors import InputError
-from grader.intake.override_files import Given, to_the_minute
+from grader.intake.override_files import ResolvedRow, to_the_minute
 from grader.intake.roster import Roster
 from grader.lms.gradebook import Row, loose_id
 from grader.lms.gradebook_file import Gradebook
 from grader.lms.match import find_rows, match
 from grader.lms.names import letters
-from grader.marks.overrides import OverrideRow
-from grader.results import Override
+from grader.marks.overrides import DECIDING_COLUMNS, OverrideRow
 from grader.submissions.model import IdKind, Submission
 
 _NOTHING = "Nothing was handed in."
@@ -20,45 +19,41 @@ _NOTHING = "Nothing was handed in."
 
 def resolve(
     rows: Mapping[str, list[OverrideRow]], roster: Roster, book: Gradebook | None
-) -> list[Given]:
+) -> list[ResolvedRow]:
     """`rows` is by file. One who is on the roster and handed in nothing joins the roll."""
     listed = [(source, row) for source in rows for row in rows[source]]
     if not listed:
         return []
-    names = _Names(roster, book)
+    finder = _StudentFinder(roster, book)
     # These say which row of the gradebook a submission has, so the others depend on them.
     settled = {
         found[0]: row.override.roster_id
         for _, row in listed
-        if row.override.roster_id and len(found := names.in_download(row.student)) == 1
+        if row.override.roster_id and len(found := finder.in_download(row.student)) == 1
     }
-    names.match(settled)
-    given = [Given(source, names.student_of(row), row) for source, row in listed]
-    _refuse_conflicts(given)
-    return given
+    finder.match(settled)
+    resolved = [ResolvedRow(source, finder.student_of(row), row) for source, row in listed]
+    _refuse_conflicts(resolved)
+    return resolved
 
 
-def roster_ids(overrides: Mapping[str, Sequence[Override]]) -> dict[str, str]:
-    return {s: each.roster_id for s in overrides for each in overrides[s] if each.roster_id}
-
-
-class _Names:
+class _StudentFinder:
     """Finds whom a typed id means. It does not say its kind, so it may fit more than one person."""
 
     def __init__(self, roster: Roster, book: Gradebook | None) -> None:
         self._roster, self._book = roster, book
         self._owners: dict[Row, str] = {}
         self._by_id: dict[str, list[str]] = defaultdict(list)
-        for submission in roster.present.values():
+        for submission in roster.submissions.values():
             for id_ in _loose_ids(submission):
                 self._by_id[id_].append(submission.student)
 
     def in_download(self, typed: str) -> list[str]:
-        return [typed] if typed in self._roster.present else self._by_id[loose_id(typed)]
+        return [typed] if typed in self._roster.submissions else self._by_id[loose_id(typed)]
 
     def match(self, settled: Mapping[str, str]) -> None:
         if self._book:
-            matching = match(self._book, list(self._roster.present.values()), settled)
+            matching = match(self._book, list(self._roster.submissions.values()), settled)
             self._owners = {row: student for student, row in matching.rows.items()}
 
     def student_of(self, row: OverrideRow) -> str:
@@ -86,19 +81,19 @@ class _Names:
         if row in self._owners:
             return self._owners[row] in students
         # Work that is not yet matched, for some doubt, still bears its author's name or id.
-        work = [self._roster.present[s] for s in students if s not in self._owners.values()]
+        work = [self._roster.submissions[s] for s in students if s not in self._owners.values()]
         return any(not (each.name or each.ids) or _is_named(each, row) for each in work)
 
     def _label(self, student: str) -> str:
-        name = self._roster.present[student].name
+        name = self._roster.submissions[student].name
         return f"{student} in grades.csv" + (f" ({name})" if name else "")
 
     def _student_in(self, row: Row) -> str:
         if row not in self._owners:
             # Somebody else's work may go by the same id, of another kind.
             ids = (row.key, *row.kinds.values(), row.label)
-            student = next(each for each in ids if each not in self._roster.present)
-            self._owners[row] = self._without_work(student, row.name, row.ids)
+            student = next(each for each in ids if each not in self._roster.submissions)
+            self._owners[row] = self._add_without_work(student, row.name, row.ids)
         return self._owners[row]
 
     def _from_earlier_run(self, typed: str) -> str:
@@ -106,11 +101,13 @@ class _Names:
         found = [each for each in known if loose_id(typed) in _loose_ids(each)]
         if len(found) != 1:
             return ""
-        return self._without_work(found[0].student, found[0].name, found[0].ids)
+        return self._add_without_work(found[0].student, found[0].name, found[0].ids)
 
-    def _without_work(self, student: str, name: str, ids: tuple[tuple[IdKind, str], ...]) -> str:
+    def _add_without_work(
+        self, student: str, name: str, ids: tuple[tuple[IdKind, str], ...]
+    ) -> str:
         absent = Submission(student, (), name, ids).with_problem(Problem.NOT_HANDED_IN, _NOTHING)
-        self._roster.present.setdefault(student, absent)
+        self._roster.submissions.setdefault(student, absent)
         return student
 
 
@@ -123,7 +120,7 @@ def refuse_second_id(roster: Roster, book: Gradebook | None) -> None:
     if roster.to_add is None or roster.to_add.student in roster.earlier.members:
         return
     typed, [(_, path)] = roster.to_add.student, roster.to_add.parts
-    others = [each for student, each in roster.present.items() if student != typed]
+    others = [each for student, each in roster.submissions.items() if student != typed]
     same = [each.student for each in others if loose_id(typed) in _loose_ids(each)]
     if book and (listed := find_rows(book, typed)):
         same += [student for student, row in match(book, others, {}).rows.items() if row in listed]
@@ -138,11 +135,11 @@ def _loose_ids(submission: Submission) -> set[str]:
     return {loose_id(text) for text in (submission.student, *dict(submission.ids).values())}
 
 
-def _refuse_conflicts(given: list[Given]) -> None:
+def _refuse_conflicts(resolved: list[ResolvedRow]) -> None:
     said: dict[tuple[str, str, str], tuple[object, str]] = {}
-    for each in given:
+    for each in resolved:
         override, where = to_the_minute(each.row.override), each.row.where
-        for column in ("mark", "due", "submitted", "file", "roster_id"):
+        for column in DECIDING_COLUMNS:
             if (value := getattr(override, column)) in (None, ""):
                 continue
             key = each.student, column, override.question if column == "mark" else ""

@@ -20,13 +20,7 @@ from grader.submissions.choose import choose_work
 from grader.submissions.fingerprint import copied
 from grader.submissions.model import Download, Submission
 
-_WHOLE = "Grade the whole download first, and then this file."
-
-
-def _twin(student: str, others: Iterable[str]) -> str:
-    """An id that differs only in case. On Windows and macOS the two would share their files."""
-    twins = (each for each in others if each != student and each.casefold() == student.casefold())
-    return next(twins, "")
+_GRADE_THE_DOWNLOAD = "Grade the whole download first, and then this file."
 
 
 class Roster:
@@ -42,27 +36,29 @@ class Roster:
         self.members: dict[str, Member] = {}
         self.notices: list[Notice] = []
         self.is_download = download.is_class or self.earlier.is_download
-        self._fresh: dict[str, Submission] = {}
+        self._new_uploads: dict[str, Submission] = {}
         self.to_add: Submission | None = None
         self._added = {each.student: each for each in store.decisions.standing(FileAdded)}
+
+        # 1. A download replaces the class, and one student's file joins it.
         if download.is_class:
-            self._fresh = {each.student: each for each in download.submissions}
+            self._new_uploads = {each.student: each for each in download.submissions}
             if not replace_class:
                 self._refuse_another_class()
         else:
             self._join(download.submissions[0])
-        self.present = {student: each.listed for student, each in self.members.items()}
-        self.present |= self._fresh
-        by_hand = [student for student, each in self._added.items() if self._copy(each).is_file()]
-        for student in by_hand:
-            if student not in self._fresh and (other := _twin(student, self._fresh)):
-                raise InputError(
-                    f"{self._copy(self._added[student])} was added for {student}, and the download "
-                    f"has {other}. Move it out of the folder; to use it, add it under another id."
-                )
-        for student in [*by_hand, *([self.to_add.student] if self.to_add else [])]:
-            known = self.earlier.members.get(student, Member(Submission(student, ()), "")).listed
-            self.present.setdefault(student, Submission(student, (), known.name, known.ids))
+        self.submissions = {student: each.listed for student, each in self.members.items()}
+        self.submissions |= self._new_uploads
+        # 2. Anyone with a file that was added by hand is in the class, even with no upload.
+        self._include_added_students()
+
+    def keep(self) -> None:
+        """Copy the work into the folder. It is graded from there, so it cannot change meanwhile."""
+        self._copy_uploads()
+        if self.to_add:
+            self._add(self.to_add)
+        self._use_added_files()
+        self._notice_unused_added_files()
 
     def class_list(self, notices: list[Notice]) -> ClassList:
         return ClassList(self.members, self.is_download, self._read_with, notices)
@@ -74,12 +70,31 @@ class Roster:
             f"{self.assignment.config.attempts} {limits.file_mb, limits.unpacked_mb, limits.files}"
         )
 
-    def _copy(self, added: Decision[FileAdded]) -> Path:
+    def _path_of(self, added: Decision[FileAdded]) -> Path:
         return self.store.path / added.what.file
+
+    def _include_added_students(self) -> None:
+        students = [s for s, added in self._added.items() if self._path_of(added).is_file()]
+        for student in students:
+            if student in self._new_uploads:
+                continue
+            if other := _same_but_for_case(student, self._new_uploads):
+                raise InputError(
+                    f"{self._path_of(self._added[student])} was added for {student}, and the "
+                    f"download has {other}. Move it out of the folder; to use it, add it under "
+                    "another id."
+                )
+        if self.to_add:
+            students.append(self.to_add.student)
+        for student in students:
+            no_work = Submission(student, ())
+            if before := self.earlier.members.get(student):
+                no_work = replace(no_work, name=before.listed.name, ids=before.listed.ids)
+            self.submissions.setdefault(student, no_work)
 
     def _refuse_another_class(self) -> None:
         had = [student for student, each in self.earlier.members.items() if each.upload]
-        lacking = [student for student in had if student not in self._fresh]
+        lacking = [student for student in had if student not in self._new_uploads]
         if 2 * len(lacking) > len(had):
             raise InputError(
                 f"This download lacks {len(lacking)} of the {len(had)} students in "
@@ -91,8 +106,8 @@ class Roster:
     def _join(self, submission: Submission) -> None:
         student, [(_, path)] = submission.student, submission.parts
         if not self.earlier.members and any(results_in(self.store.path)):
-            raise InputError(f"{self.store.path / CLASS_LIST} is missing. {_WHOLE}")
-        if other := _twin(student, [*self.earlier.members, *self._added]):
+            raise InputError(f"{self.store.path / CLASS_LIST} is missing. {_GRADE_THE_DOWNLOAD}")
+        if other := _same_but_for_case(student, [*self.earlier.members, *self._added]):
             raise InputError(
                 f"{path}: the class has a student {other}. If it is theirs, name it "
                 f"{other}{path.suffix}."
@@ -104,21 +119,23 @@ class Roster:
         }
         if not self.is_download:
             self.members.pop(student, None)
-            self._fresh[student] = submission
+            self._new_uploads[student] = submission
         else:
-            self._refuse_if_stray(submission, path)
+            self._refuse_unless_an_answer(submission, path)
             self.to_add = submission
             if self.earlier.read_with not in ("", self._read_with):
                 raise InputError(
                     f"{path}: the limits on attempts or on sizes have changed since the class "
-                    f"was read. {_WHOLE}"
+                    f"was read. {_GRADE_THE_DOWNLOAD}"
                 )
         for other, member in self.members.items():
             if not self.store.uploads.is_whole(member.listed):
                 where = self.store.uploads.folder
-                raise InputError(f"{where}: the copy of {other}'s upload is damaged. {_WHOLE}")
+                raise InputError(
+                    f"{where}: the copy of {other}'s upload is damaged. {_GRADE_THE_DOWNLOAD}"
+                )
 
-    def _refuse_if_stray(self, submission: Submission, path: Path) -> None:
+    def _refuse_unless_an_answer(self, submission: Submission, path: Path) -> None:
         out = self.store.path
         try:
             choose_work(submission, self.assignment)
@@ -128,22 +145,17 @@ class Roster:
         if self.assignment.name in submission.student.lower() and not is_known:
             raise InputError(f"{path}: to add it to the class in {out}, name it ID{path.suffix}.")
 
-    def keep(self) -> None:
-        """Copy the work into the folder. It is graded from there, so it cannot change meanwhile."""
-        for student, submission in self.present.items():
-            if student not in self.members:
-                listed, graded = self._kept(submission)
-                upload = graded if student in self._fresh else ""
-                self.members[student] = Member(listed, upload)
-                self.present[student] = listed
-            else:
-                graded = self.members[student].upload
-            self.members[student].graded = graded
-        if self.to_add:
-            self._add(self.to_add)
-        self._use_added_files()
+    def _copy_uploads(self) -> None:
+        for student, submission in self.submissions.items():
+            if member := self.members.get(student):
+                member.graded = member.upload
+                continue
+            listed, graded = self._copied_into_store(submission)
+            upload = graded if student in self._new_uploads else ""
+            self.members[student] = Member(listed, upload, graded=graded)
+            self.submissions[student] = listed
 
-    def _kept(self, submission: Submission) -> tuple[Submission, str]:
+    def _copied_into_store(self, submission: Submission) -> tuple[Submission, str]:
         return copied(submission, self.assignment.config.limits, self.store.uploads.keep)
 
     def _add(self, submission: Submission) -> None:
@@ -158,7 +170,7 @@ class Roster:
             write_durably(next(each for each in names if not each.exists()), earlier)
         write_durably(copy, content)
         decisions = self.store.decisions
-        with decisions.together():
+        with decisions.transaction():
             decisions.end([standing] if standing else [])
             decisions.make(added, student, upload)
 
@@ -166,7 +178,7 @@ class Roster:
         decisions = self.store.decisions
         used, displaced, is_news = [], [], False
         for added in decisions.standing(FileAdded):
-            student, copy = added.student, self._copy(added)
+            student, copy = added.student, self._path_of(added)
             if not copy.is_file():
                 decisions.end([added])
                 continue
@@ -183,20 +195,29 @@ class Roster:
                 problem_code=None,
                 places=(),
             )
-            self.present[student], member.graded = self._kept(file)
+            self.submissions[student], member.graded = self._copied_into_store(file)
             used.append(f"{student}: {added.what.file}")
-        listed = {Path(each.what.file).parent.name for each in decisions.standing(FileAdded)}
-        strays = [
-            path.relative_to(self.store.path).as_posix()
-            for path in sorted(self.store.path.glob("added/*"))
-            if path.name not in listed and not path.name.startswith(".")
-            if path.is_file()
-            or any(not each.name.startswith("replaced-") for each in path.iterdir())
-        ]
-        for heading, items, needs_action in (
-            ("Graded from a file that was added by hand (delete it to go back)", used, False),
-            ("A new upload has taken the place of a file added by hand", displaced, is_news),
-            ("In added/, but not in use (grade a file to add it, or delete it)", strays, False),
-        ):
-            if items:
-                self.notices.append(Notice(heading, tuple(items), needs_action))
+        self._notice("Graded from a file that was added by hand (delete it to go back)", used)
+        heading = "A new upload has taken the place of a file added by hand"
+        self._notice(heading, displaced, needs_action=is_news)
+
+    def _notice_unused_added_files(self) -> None:
+        standing = self.store.decisions.standing(FileAdded)
+        in_use = {Path(each.what.file).parent.name for each in standing}
+        unused = []
+        for path in sorted(self.store.path.glob("added/*")):
+            if path.name in in_use or path.name.startswith("."):
+                continue
+            if path.is_file() or any(not p.name.startswith("replaced-") for p in path.iterdir()):
+                unused.append(path.relative_to(self.store.path).as_posix())
+        self._notice("In added/, but not in use (grade a file to add it, or delete it)", unused)
+
+    def _notice(self, heading: str, items: list[str], needs_action: bool = False) -> None:
+        if items:
+            self.notices.append(Notice(heading, tuple(items), needs_action))
+
+
+def _same_but_for_case(student: str, others: Iterable[str]) -> str:
+    """An id that differs only in case. On Windows and macOS the two would share their files."""
+    twins = (each for each in others if each != student and each.casefold() == student.casefold())
+    return next(twins, "")

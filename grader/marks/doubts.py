@@ -9,6 +9,7 @@ from grader.sandbox.protocol import Note
 from grader.text import clip
 
 _MOST_DOUBTS, _MOST_FROM_LOADING = 5, 20
+_NOTE_LENGTH = 600
 
 
 def notes_for(sandbox: SandboxSession, public: Mapping[str, Checks]) -> tuple[str, ...]:
@@ -24,8 +25,9 @@ def notes_for(sandbox: SandboxSession, public: Mapping[str, Checks]) -> tuple[st
         note = next((each for each in said if _subject(each) == _subject(doubt)), doubt)
         if note in said:
             said.remove(note)
-        doubted.append(f"{clip(note.text, 600)} That may be why checks fail for {questions}.")
-    return (*(clip(note.text, 600) for note in said), *doubted)
+        text = clip(note.text, _NOTE_LENGTH)
+        doubted.append(f"{text} That may be why checks fail for {questions}.")
+    return (*(clip(note.text, _NOTE_LENGTH) for note in said), *doubted)
 
 
 def flags_for(sandbox: SandboxSession, questions: Sequence[QuestionResult]) -> tuple[str, ...]:
@@ -33,7 +35,7 @@ def flags_for(sandbox: SandboxSession, questions: Sequence[QuestionResult]) -> t
     lost = [question.name for question in questions if question.score < question.max_score]
     doubts = [*sandbox.work.doubts, *sandbox.doubts]
     return tuple(
-        f"{clip(doubt.text, 600)} That may have cost marks on {touched}."
+        f"{clip(doubt.text, _NOTE_LENGTH)} That may have cost marks on {touched}."
         for doubt, touched in _touching(sandbox.assignment.config, doubts, lost)
     )
 
@@ -44,17 +46,15 @@ def _touching(
     """The first doubt on each subject, with a list of those of the questions that it touches."""
     found: dict[str, tuple[Note, str]] = {}
     for doubt in doubts:
-        touched = [
-            f"`{question}`"
-            for question in questions
-            if set(config.functions(question)) & set(doubt.names)
-            or not (doubt.names or question in explained)
-        ]
+        if doubt.names:
+            touched = [q for q in questions if set(config.functions(q)) & set(doubt.names)]
+        else:
+            touched = [q for q in questions if q not in explained]
         if touched:
-            found.setdefault(_subject(doubt), (doubt, ", ".join(touched)))
+            found.setdefault(_subject(doubt), (doubt, ", ".join(f"`{q}`" for q in touched)))
     return list(found.values())[:_MOST_DOUBTS]
 
 
 def _subject(note: Note) -> str:
     """Equal for two notes on one line of code, which may tell of one event in two ways."""
-    return note.line or clip(note.text, 600)
+    return note.line or clip(note.text, _NOTE_LENGTH)

@@ -3,7 +3,7 @@
 It always starts from the raw result, so a moved deadline or a withdrawn override needs no regrade.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from grader.causes import Problem
 from grader.course.assignment import Assignment
 from grader.course.config import Late
 from grader.course.times import last_moment
+from grader.marks.score import score_text, total
 from grader.results import Lateness, Override, Result, Status
 from grader.submissions.model import IdKind, Submission
 
@@ -42,26 +43,9 @@ class Finaliser:
         if is_time_stale and self.late and not any(each.submitted for each in overrides):
             submission = submission.with_flag(_STALE_TIME)
         result = self._apply(raw, submission, overrides)
-        if marks := [each for each in outdated if each.mark is not None]:
+        if marks := {each: row for each, row in outdated.items() if each.mark is not None}:
             others = [replace(each, mark=None) if each in marks else each for each in overrides]
-            plain = self._apply(raw, submission, others)
-            if result.score is None and plain.score is None:
-                return result  # there is nothing to decide until it can be graded
-            flag = (
-                f"The upload has changed since its mark was overridden. It gets {_mark(result)} "
-                f"with the override and {_mark(plain)} without. To keep the override, put "
-                f"{raw.upload} under `upload` in {' and '.join(map(outdated.__getitem__, marks))}; "
-                "to drop it, delete the row."
-            )
-            return replace(
-                _flagged(plain, flag),
-                status=Status.NEEDS_ATTENTION if plain.score is not None else plain.status,
-                score=None,
-                raw_score=None,
-                problem=plain.problem or _UNDECIDED,
-                problem_code=plain.problem_code if plain.problem else Problem.OUTDATED_OVERRIDE,
-                overrides=result.overrides,
-            )
+            return _undecided(result, self._apply(raw, submission, others), marks.values())
         if self.late and (rows := [where for each, where in outdated.items() if each.submitted]):
             return _flagged(
                 result,
@@ -85,16 +69,15 @@ class Finaliser:
         if not self.late and any(each.due or each.submitted for each in overrides):
             result = _flagged(result, "Its dates in the overrides do nothing: `late` is not set.")
         marks = {each.question: each.mark for each in overrides if each.mark is not None}
-        total = marks.pop("", None)
+        set_total = marks.pop("", None)
         if marks:
-            result = _with_marks(result, marks, has_total=total is not None)
-        # Once the staff have given a mark wherever one was lost, there is no doubt left.
-        if total is None and any(
-            q.score < q.max_score and q.name not in marks for q in raw.questions
-        ):
+            result = _with_marks(result, marks, has_total=set_total is not None)
+        if set_total is not None:
+            return replace(result, status=Status.GRADED, score=set_total)
+        # The raw flags say that we may have cost marks. They go once the staff have given a mark
+        # wherever one was lost.
+        if any(q.score < q.max_score and q.name not in marks for q in raw.questions):
             result = replace(result, flags=(*result.flags, *raw.flags))
-        if total is not None:
-            return replace(result, status=Status.GRADED, score=total)
         if self.late and result.status is Status.GRADED:
             return self._with_lateness(result, self.late, submission, overrides)
         return result
@@ -127,6 +110,27 @@ class Finaliser:
         return result
 
 
+def _undecided(overridden: Result, without: Result, rows: Iterable[str]) -> Result:
+    """No score, until the staff say whether the marks that `rows` set hold for the new upload."""
+    if overridden.score is None and without.score is None:
+        return overridden  # there is nothing to decide until it can be graded
+    flag = (
+        "The upload has changed since its mark was overridden. It gets "
+        f"{score_text(overridden.score)} with the override and {score_text(without.score)} "
+        f"without. To keep the override, put {without.upload} under `upload` in "
+        f"{' and '.join(rows)}; to drop it, delete the row."
+    )
+    return replace(
+        _flagged(without, flag),
+        status=Status.NEEDS_ATTENTION if without.score is not None else without.status,
+        score=None,
+        raw_score=None,
+        problem=without.problem or _UNDECIDED,
+        problem_code=without.problem_code if without.problem else Problem.OUTDATED_OVERRIDE,
+        overrides=overridden.overrides,
+    )
+
+
 def _with_marks(result: Result, marks: dict[str, float], has_total: bool) -> Result:
     if not result.questions:
         why = "It has no marks by question to override. Give a total, or the file to grade."
@@ -135,12 +139,7 @@ def _with_marks(result: Result, marks: dict[str, float], has_total: bool) -> Res
         replace(q, score=marks[q.name], score_before_override=q.score) if q.name in marks else q
         for q in result.questions
     )
-    raw = round(sum(question.score for question in questions), 6)
-    return replace(result, questions=questions, score=raw, raw_score=raw)
-
-
-def _mark(result: Result) -> str:
-    return "no mark" if result.score is None else f"{result.score:g}"
+    return replace(result, questions=questions, score=total(questions), raw_score=total(questions))
 
 
 def _flagged(result: Result, flag: str) -> Result:

@@ -1,7 +1,7 @@
 """Reads the staff's decisions from the CSV file or workbook that they edit."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta, timezone
@@ -28,13 +28,42 @@ COLUMNS = (
     "reason",
     "upload",
 )
+DECIDING_COLUMNS = ("mark", "due", "submitted", "file", "roster_id")
+BLANK = ",".join(COLUMNS) + "\n"
 
 # A table of decisions has at least a student, a decision and a reason.
-ENOUGH = 3
-
-_DECISIONS = ("mark", "due", "submitted", "file", "roster_id")
+_FEWEST_COLUMNS = 3
 _NO_ZONE = timezone(timedelta(0), "no zone")
-BLANK = ",".join(COLUMNS) + "\n"
+
+_BY_HEADING = {form: name for name in COLUMNS for form in (plain(name), name.replace("_", ""))}
+_MEANT_BY_WORD = {
+    word: name
+    for name, words in {
+        "student": "student studentid",
+        "question": "question",
+        "mark": "mark score grade points pts total newmark",
+        "due": "due duedate deadline extension extended",
+        "submitted": "submitted submission handed handin",
+        "file": "file filename",
+        "roster_id": "roster rosterid",
+        "reason": "reason",
+        "upload": "upload",
+    }.items()
+    for word in words.split()
+}
+# "Old mark", "Graded by" and "Student name" describe a decision, and make none.
+_STAFFS_OWN = re.compile(
+    r"(my|old|original|previous|auto|autograder|max|maximum|notes?) .*"
+    r"|(?!due |extend|adjust).* by|.* (notes?|comments?|link|request|requested)"
+    r"|student .*(name|email|section|group)"
+)
+# These are a letter away from one of our words, but no slip for it.
+_OTHER_WORDS = {"graded", "grader", "graders", "handled", "filed"}
+_QUESTION_LIKE = re.compile(r"(q|qn|ques|problem|part|task|exercise)s?( (no|number|name|id))?")
+# Whoever fills in one of these expects it to act.
+_ADJUSTING = re.compile(
+    r"\b(adjust|bonus|penalt|deduct|waive|extra credit|out of$|(extra|slip|grace) days)"
+)
 
 
 @dataclass(frozen=True)
@@ -48,9 +77,10 @@ class OverrideRow:
 
 def read_overrides(path: Path, config: Config) -> list[OverrideRow]:
     """In the file's order. A row that only repeats another is left out."""
-    table = read_table(path, likeness, f"Overrides begin with the header {BLANK.strip()}", ENOUGH)
-    columns = find_columns(table)
-    refuse_lost_question(table, columns, config.questions)
+    expected = f"Overrides begin with the header {BLANK.strip()}"
+    table = read_table(path, _header_likeness, expected, _FEWEST_COLUMNS)
+    columns = _find_columns(table)
+    _refuse_unread_question(table, columns, config.questions)
     day_first = _is_day_first(table, columns)
     rows: dict[tuple[str, Override], OverrideRow] = {}
     for record in table.records:
@@ -69,6 +99,11 @@ def read_overrides(path: Path, config: Config) -> list[OverrideRow]:
     return list(rows.values())
 
 
+def roster_ids(overrides: Mapping[str, Sequence[Override]]) -> dict[str, str]:
+    """From each student's overrides, the gradebook row that the staff said is theirs, if any."""
+    return {s: each.roster_id for s in overrides for each in overrides[s] if each.roster_id}
+
+
 def _is_day_first(table: Table, columns: dict[str, int]) -> bool | None:
     """The dates that act come first. The staff's own settle it only if they agree."""
 
@@ -78,7 +113,7 @@ def _is_day_first(table: Table, columns: dict[str, int]) -> bool | None:
     day_first = shown_by([columns.get("due"), columns.get("submitted")])
     if day_first is None:
         with suppress(InputError):
-            return shown_by(own_columns(table, columns))
+            return shown_by(_own_columns(table, columns))
     return day_first
 
 
@@ -119,10 +154,10 @@ def _override(cells: dict[str, str], config: Config, day_first: bool | None) -> 
             f"'{cells['upload']}' under 'upload' is not an upload's id. Copy the one on the "
             "student's staff page, like u3fa91c2, or quote a reason that holds a comma."
         )
-    if not any(cells[name] for name in _DECISIONS):
+    if not any(cells[name] for name in DECIDING_COLUMNS):
         raise InputError(
-            f"the row for '{student}' changes nothing. Fill in one of {', '.join(_DECISIONS)}, "
-            "or remove it."
+            f"the row for '{student}' changes nothing. Fill in one of "
+            f"{', '.join(DECIDING_COLUMNS)}, or remove it."
         )
     if not cells["reason"]:
         raise InputError(f"the row for '{student}' has no reason. Write one in that column.")
@@ -187,59 +222,28 @@ def _time(text: str, config: Config, day_first: bool | None) -> str:
     return (time.replace(tzinfo=None) if time.tzinfo is _NO_ZONE else time).isoformat()
 
 
-_BY_HEADING = {form: name for name in COLUMNS for form in (plain(name), name.replace("_", ""))}
-_MEANT_BY_WORD = {
-    word: name
-    for name, words in {
-        "student": "student studentid",
-        "question": "question",
-        "mark": "mark score grade points pts total newmark",
-        "due": "due duedate deadline extension extended",
-        "submitted": "submitted submission handed handin",
-        "file": "file filename",
-        "roster_id": "roster rosterid",
-        "reason": "reason",
-        "upload": "upload",
-    }.items()
-    for word in words.split()
-}
-# "Old mark", "Graded by" and "Student name" describe a decision, and make none.
-_OWN = re.compile(
-    r"(my|old|original|previous|auto|autograder|max|maximum|notes?) .*"
-    r"|(?!due |extend|adjust).* by|.* (notes?|comments?|link|request|requested)"
-    r"|student .*(name|email|section|group)"
-)
-# These are a letter away from one of our words, but no slip for it.
-_OTHER_WORDS = {"graded", "grader", "graders", "handled", "filed"}
-_QUESTION_LIKE = re.compile(r"(q|qn|ques|problem|part|task|exercise)s?( (no|number|name|id))?")
-# Whoever fills in one of these expects it to act.
-_ADJUSTING = re.compile(
-    r"\b(adjust|bonus|penalt|deduct|waive|extra credit|out of$|(extra|slip|grace) days)"
-)
-
-
-def likeness(headings: list[str]) -> int:
+def _header_likeness(headings: list[str]) -> int:
     """How much a row looks like the header, even a misspelt one."""
-    meant = set(map(_meant, headings[:100])) - {None}
+    meant = set(map(_column_meant, headings[:100])) - {None}
     if len(meant) < 2 and _BY_HEADING.keys().isdisjoint(headings):
         return 0
     # A title can mention marks and students too.
     return len(meant) + 1 if {"student", "reason"} <= set(headings) else len(meant)
 
 
-def find_columns(table: Table) -> dict[str, int]:
+def _find_columns(table: Table) -> dict[str, int]:
     where, columns = table.where(table.header), dict[str, int]()
     for index, heading in enumerate(table.headings):
         shown, key = clip(heading, 60), plain(heading)
         if name := _BY_HEADING.get(key):
             if columns.setdefault(name, index) != index:
                 raise InputError(f"{where}: the column '{shown}' is there twice. Keep one.")
-        elif name := _meant(key):
+        elif name := _column_meant(key):
             raise InputError(
                 f"{where}: there is no column '{shown}'. Did you mean '{name}'? If it is your own, "
                 f"name it 'my {shown}'. The columns are {', '.join(COLUMNS)}."
             )
-        elif why := _why_empty(key, shown):
+        elif why := _why_it_must_be_empty(key, shown):
             for record in table.records:
                 if record[index]:
                     raise InputError(f"{_cell(table, record, index)} {why}.")
@@ -249,15 +253,17 @@ def find_columns(table: Table) -> dict[str, int]:
     return columns
 
 
-def own_columns(table: Table, columns: dict[str, int]) -> list[int]:
+def _own_columns(table: Table, columns: dict[str, int]) -> list[int]:
     return [index for index in range(len(table.header.cells)) if index not in columns.values()]
 
 
-def refuse_lost_question(table: Table, columns: dict[str, int], questions: Iterable[str]) -> None:
+def _refuse_unread_question(
+    table: Table, columns: dict[str, int], questions: Iterable[str]
+) -> None:
     """A mark without a question is the total, so a question in another column must not pass."""
     names = set(map(plain, questions))
     totals = [r for r in table.records if r[columns.get("mark")] and not r[columns.get("question")]]
-    for index in own_columns(table, columns):
+    for index in _own_columns(table, columns):
         is_for_questions = _QUESTION_LIKE.fullmatch(plain(table.header[index]))
         for record in totals:
             if (text := plain(record[index])) and (text in names or is_for_questions):
@@ -272,12 +278,12 @@ def _cell(table: Table, record: Record, index: int) -> str:
     return f"{table.where(record)}: '{value}' under '{heading}'"
 
 
-def _why_empty(heading: str, shown: str) -> str:
+def _why_it_must_be_empty(heading: str, shown: str) -> str:
     """Why nothing may stand under this `plain` heading. Blank if anything may."""
     # It is kept for text that students see, so nothing private may be stored under it.
     if heading == "comment":
         return "is not shown to students. For notes of your own, name the column 'note'"
-    if _ADJUSTING.search(heading) and not _OWN.fullmatch(heading):
+    if _ADJUSTING.search(heading) and not _STAFFS_OWN.fullmatch(heading):
         return (
             "changes no mark. Write the new mark itself under 'mark', or the new deadline under "
             f"'due', and name this column 'my {shown}'"
@@ -285,9 +291,9 @@ def _why_empty(heading: str, shown: str) -> str:
     return ""
 
 
-def _meant(heading: str) -> str | None:
+def _column_meant(heading: str) -> str | None:
     """The column that a `plain` heading is or resembles."""
-    if _OWN.fullmatch(heading[:200]):
+    if _STAFFS_OWN.fullmatch(heading[:200]):
         return None
     words = heading[:60].split()
     # From the end, where "student mark" has the word that matters.

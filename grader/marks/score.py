@@ -1,14 +1,18 @@
 """Points for each question: a share for each hidden case, partial credit, and one charge a slip."""
 
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 from grader.course.config import Config
-from grader.diagnose.diagnosis import Finding
 from grader.results import QuestionResult
 
+# Reports use this module too, and must not load the judge and pytest.
+if TYPE_CHECKING:
+    from grader.diagnose.diagnosis import Finding
 
-def score_questions(config: Config, findings: dict[str, Finding]) -> tuple[QuestionResult, ...]:
-    charged = _dearest_of_each_family(config, findings)
+
+def score_questions(config: Config, findings: dict[str, "Finding"]) -> tuple[QuestionResult, ...]:
+    charged = _charged_questions(config, findings)
     results = []
     for name, finding in findings.items():
         best, own, points = finding.best, finding.own, config.questions[name].points
@@ -33,7 +37,7 @@ def score_questions(config: Config, findings: dict[str, Finding]) -> tuple[Quest
     return tuple(results)
 
 
-def _dearest_of_each_family(config: Config, findings: dict[str, Finding]) -> dict[str, str]:
+def _charged_questions(config: Config, findings: dict[str, "Finding"]) -> dict[str, str]:
     """The question at which each family costs most, or the first of several that cost the same.
 
     Were a cheaper one charged, mending that one would move the charge and lower the total.
@@ -48,10 +52,15 @@ def _dearest_of_each_family(config: Config, findings: dict[str, Finding]) -> dic
 
 def share(points: float, credit: float) -> float:
     """To two decimals, as gradebooks take them, and never rounded up to full marks."""
-    return (
-        points if credit == 1 else max(0.0, min(round(points * credit, 2), round(points - 0.01, 6)))
-    )
+    if credit == 1:
+        return points
+    just_under_full = round(points - 0.01, 6)
+    return max(0.0, min(round(points * credit, 2), just_under_full))
 
 
 def total(questions: tuple[QuestionResult, ...]) -> float:
     return round(sum(question.score for question in questions), 6)
+
+
+def score_text(score: float | None) -> str:
+    return "no mark" if score is None else f"{score:g}"

@@ -16,8 +16,10 @@ from grader.causes import Cause
 from grader.course.assignment import Assignment
 from grader.reports.pages import TEMPLATES, template
 from grader.reports.staff_view import as_graded, deciding_failures, failure_detail
+from grader.reports.student_table import STUDENT_COLUMNS, student_cells
 from grader.reports.student_view import fixed_words
 from grader.results import Change, Failure, Notice, QuestionResult, Result, Status, telling_failure
+from grader.store.store import file_stem
 from grader.text import clip
 
 _NEARLY_EVERYONE = 0.85
@@ -33,6 +35,11 @@ _HEADINGS = {
     Status.NEEDS_ATTENTION: "No mark: the submission needs a look",
 }
 _UNDECIDED, _FLAGGED = "No mark: choose between two", "Flagged"
+# These say that something is wrong, but not what.
+_VAGUE = {Cause.WRONG_ANSWER, Cause.RAISED}
+_NEVER_RAN = {Cause.NOT_WRITTEN, Cause.NOT_FOUND, Cause.SYNTAX_ERROR}
+# Equal methods differ in what they leave of a zero.
+_ROUNDING_NOISE = re.compile(r"-?\d(\.\d+)?e-1\d\b")
 
 
 class LossKind(Enum):
@@ -52,9 +59,11 @@ class Loss(NamedTuple):
 
     @property
     def label(self) -> str:
+        if self.kind is LossKind.MISTAKE:
+            return f"{self.question}: {self.id}"
         if self.kind is LossKind.UNKNOWN:
-            return "unknown"
-        return self.id if self.kind is LossKind.MISTAKE else self.id.replace("_", " ")
+            return f"{self.question}: unknown"
+        return f"{self.question}: {self.id.replace('_', ' ')}"
 
 
 @dataclass(slots=True)
@@ -65,14 +74,13 @@ class StudentRow:
     name: str
     stem: str
     score: float | None
-    has_code: bool
     needs_person: bool
-    remarks: tuple[str, ...]
-    groups: list["Group"] = field(default_factory=list)
+    cells: Markup = Markup()
+    groups: list["LossGroup"] = field(default_factory=list)
 
 
 @dataclass(slots=True)
-class Group:
+class LossGroup:
     """The students who lost one question in one way."""
 
     loss: Loss
@@ -84,7 +92,7 @@ class Group:
 
 
 @dataclass
-class Tally:
+class QuestionTally:
     """One question over the class, as graded: overrides say nothing of the cases."""
 
     graded: int = 0
@@ -106,22 +114,19 @@ class ClassReport:
     def __init__(self, assignment: Assignment) -> None:
         self._config = assignment.config
         self._students: list[StudentRow] = []
-        self._groups: dict[Loss, Group] = {}
-        self._tallies = {name: Tally() for name in self._config.questions}
+        self._groups: dict[Loss, LossGroup] = {}
+        self._tallies = {name: QuestionTally() for name in self._config.questions}
         self._reasons: dict[str, dict[str, list[StudentRow]]] = {
             heading: defaultdict(list) for heading in (*_HEADINGS.values(), _UNDECIDED, _FLAGGED)
         }
 
-    def add(self, result: Result, stem: str) -> None:
-        """`stem` names the student's files in staff/, feedback/ and code/."""
+    def add(self, result: Result) -> None:
         student = StudentRow(
             id=result.student,
             name=result.name,
-            stem=stem,
+            stem=file_stem(result.student),
             score=result.score,
-            has_code=bool(result.file),
             needs_person=result.status is not Status.GRADED or bool(result.flags),
-            remarks=_remarks(result),
         )
         self._students.append(student)
         if result.status is not Status.GRADED and not result.is_undecided:
@@ -130,20 +135,24 @@ class ClassReport:
             self._reasons[_UNDECIDED if result.is_undecided else _FLAGGED][flag].append(student)
         for question in result.questions:
             self._add_question(as_graded(question), student)
+        student.cells = student_cells(result, [group.loss.label for group in student.groups])
 
     def _add_question(self, question: QuestionResult, student: StudentRow) -> None:
-        tally = self._tallies.setdefault(question.name, Tally())
+        tally = self._tallies.setdefault(question.name, QuestionTally())
         failures = deciding_failures(question)
         tally.graded += 1
         tally.points += question.score
-        tally.passed += question.score == question.max_score
-        if ran(question):
+        if question.score == question.max_score:
+            tally.passed += 1
+        if _was_attempted(question):
             tally.attempted += 1
             for failure in failures:
                 tally.failed_cases[failure.case] += 1
-        if not (loss := loss_of(question, self._config.inputs == "shared")):
-            return
-        group = self._groups.setdefault(loss, Group(loss))
+        if loss := _loss_of(question, self._config.inputs == "shared"):
+            self._add_loss(loss, student, failures)
+
+    def _add_loss(self, loss: Loss, student: StudentRow, failures: tuple[Failure, ...]) -> None:
+        group = self._groups.setdefault(loss, LossGroup(loss))
         wants_example = bool(group.students) or len(self._groups) <= _LONE_EXAMPLES
         group.students.append(student)
         student.groups.append(group)
@@ -176,19 +185,25 @@ class ClassReport:
         groups = self._ranked(LossKind.MISTAKE, LossKind.CAUSE)[:n]
         return [(g.loss.question, g.loss.id, len(g.students)) for g in groups]
 
-    def _ranked(self, *kinds: LossKind) -> list[Group]:
+    def _ranked(self, *kinds: LossKind) -> list[LossGroup]:
         places = {name: place for place, name in enumerate(self._tallies)}
-        return sorted(
-            (group for group in self._groups.values() if group.loss.kind in kinds),
-            key=lambda g: (-len(g.students), not g.example, places[g.loss.question], g.loss[2:]),
-        )
+
+        def rank(group: LossGroup) -> tuple[int, bool, int, str, str]:
+            loss = group.loss
+            return (
+                -len(group.students),
+                not group.example,
+                places[loss.question],
+                loss.id,
+                loss.hint,
+            )
+
+        return sorted((g for g in self._groups.values() if g.loss.kind in kinds), key=rank)
 
     def page(self, notices: list[Notice], changes: list[Change]) -> str:
         """index.html. It shows `warnings()` once, whether or not `notices` holds them."""
-        mistakes, unknown = (
-            self._ranked(LossKind.MISTAKE, LossKind.CAUSE),
-            self._ranked(LossKind.UNKNOWN),
-        )
+        mistakes = self._ranked(LossKind.MISTAKE, LossKind.CAUSE)
+        unknown = self._ranked(LossKind.UNKNOWN)
         shown = unknown[:_SHOWN_BEHAVIOURS]
         for group in unknown:
             group.number = 0
@@ -200,6 +215,7 @@ class ClassReport:
         pieces = template("index.html").generate(
             config=self._config,
             students=sorted(self._students, key=lambda student: student.id),
+            columns=STUDENT_COLUMNS,
             reasons={
                 heading: sorted(reasons.items(), key=lambda item: (-len(item[1]), item[0]))
                 for heading, reasons in self._reasons.items()
@@ -225,14 +241,6 @@ class ClassReport:
         return str(page.getbuffer(), "utf-8")
 
 
-def _remarks(result: Result) -> tuple[str, ...]:
-    remarks = [result.status.value.replace("_", " ")] * (result.status is not Status.GRADED)
-    remarks += ["flagged"] * bool(result.flags)
-    remarks += ["late"] * bool(result.late)
-    remarks += ["override"] * bool(result.overrides)
-    return tuple(remarks)
-
-
 def _bands(scores: list[float], points: float) -> list[Band]:
     """Tenths of the points, and full marks in a bar of their own."""
     if not points:
@@ -244,20 +252,13 @@ def _bands(scores: list[float], points: float) -> list[Band]:
     return [Band(low, highs[band], counts[band]) for band, low in enumerate(edges)]
 
 
-# These say that something is wrong, but not what.
-_VAGUE = {Cause.WRONG_ANSWER, Cause.RAISED}
-_NEVER_RAN = {Cause.NOT_WRITTEN, Cause.NOT_FOUND, Cause.SYNTAX_ERROR}
-# Equal methods differ in what they leave of a zero.
-_ROUNDING_NOISE = re.compile(r"-?\d(\.\d+)?e-1\d\b")
-
-
-def ran(question: QuestionResult) -> bool:
+def _was_attempted(question: QuestionResult) -> bool:
     """Whether the student wrote something for the cases to try."""
     failures = question.hidden.failures
     return not failures or any(failure.cause not in _NEVER_RAN for failure in failures)
 
 
-def loss_of(question: QuestionResult, shared_inputs: bool) -> Loss | None:
+def _loss_of(question: QuestionResult, shared_inputs: bool) -> Loss | None:
     """The question's own fault. One carried forward, or charged elsewhere, is counted there."""
     name, failures = question.name, deciding_failures(question)
     if not failures or question.charged_to:

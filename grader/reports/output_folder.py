@@ -9,8 +9,6 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Mapping
 
-import msgspec
-
 from grader.files import as_bytes, read_if_there, write_atomically
 from grader.marks.changes import change_between
 from grader.reports.pages import feedback_page, staff_page
@@ -18,11 +16,11 @@ from grader.results import Change, Result
 from grader.store.history import Update
 from grader.store.store import (
     CLASS_FILES,
-    EACH,
+    STUDENT_FOLDERS,
     Store,
     as_result,
-    file_stem,
     files_of,
+    result_json,
     results_in,
 )
 from grader.store.uploads import CLASS_LIST, ClassList
@@ -38,11 +36,11 @@ class OutputFolder:
         self.is_new = not ((self.path / "grades.csv").exists() or any(results_in(self.path)))
         self.update = Update(self.path, history_suffix)
         self._has_changed = False
-        for name in EACH:
+        for name in STUDENT_FOLDERS:
             (self.path / name).mkdir(exist_ok=True)
 
     def add(self, result: Result, code: bytes) -> None:
-        names, content = files_of(result.student), msgspec.json.format(msgspec.json.encode(result))
+        names, content = files_of(result.student), result_json(result)
         if not code:
             self.update.plan.removed.append(names.pop("code"))
         present = read_if_there(self.path / names["results"])
@@ -56,7 +54,7 @@ class OutputFolder:
         made: dict[str, str | bytes] = {
             "code": code,
             "feedback": feedback_page(result),
-            "staff": staff_page(result, code, file_stem(result.student)),
+            "staff": staff_page(result, code),
             "results": content,
         }
         for kind, name in names.items():
@@ -74,7 +72,7 @@ class OutputFolder:
             else:
                 self.update.plan.removed.append(name)
 
-    def retire_all_but(self, students: Collection[str]) -> list[Result]:
+    def remove_all_but(self, students: Collection[str]) -> list[Result]:
         """Returns the results that leave the folder."""
         gone = list(results_in(self.path, but=students))
         for result in gone:
@@ -91,11 +89,11 @@ class OutputFolder:
 
     def feedback_zip(self, submissions: Iterable[Submission]) -> dict[str, bytes]:
         """The pages as they will be, named as the LMS takes them back. No file if it takes none."""
-        if not (takers := [each for each in submissions if each.feedback_name]):
+        if not (named := [each for each in submissions if each.feedback_name]):
             return {}
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for each in takers:
+            for each in named:
                 page = self.update.newest(files_of(each.student)["feedback"])
                 archive.write(page, each.feedback_name)
         return {"feedback.zip": buffer.getvalue()}

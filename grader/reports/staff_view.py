@@ -21,8 +21,10 @@ def deciding_failures(question: QuestionResult) -> tuple[Failure, ...]:
 
 def failure_detail(failure: Failure) -> str:
     lines = [*failure.inputs]
-    lines += [f"expected {failure.expected}"] * bool(failure.expected)
-    lines += [f"got      {failure.got}"] * bool(failure.got)
+    if failure.expected:
+        lines.append(f"expected {failure.expected}")
+    if failure.got:
+        lines.append(f"got      {failure.got}")
     lines += filter(None, [*failure.traceback, failure.message])
     return "\n  ".join([f"{failure.case}: {failure.cause.value.replace('_', ' ')}", *lines])
 
@@ -70,5 +72,6 @@ def explanation(result: Result, names: list[str] | None = None, most: int | None
         detail = hidden_detail(question)
         if most and len(detail) > most:
             detail = detail[:most] + "\n(cut short; `grader explain` shows it all)"
-        sections.append("; ".join(facts) + f"\n{detail}\n" * bool(detail))
+        heading = "; ".join(facts)
+        sections.append(f"{heading}\n{detail}\n" if detail else heading)
     return "\n".join(sections)

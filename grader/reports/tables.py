@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from grader.course.config import Config
 from grader.reports.staff_view import override_words
@@ -17,30 +17,25 @@ from grader.store.decisions import (
 )
 from grader.submissions.fingerprint import upload_id
 
-
-def as_text_cell(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula."""
-    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") or text[:1] in ("\t", "\r") else text
-
-
-def _number(number: float | None) -> str:
-    return "" if number is None else f"{number:.10g}"
-
-
-def _lines(rows: Iterable[Sequence[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+# The columns of grades.csv, in order: each heading, and how to make a student's cell. A column for
+# each question follows them. Text that a student wrote must go through `as_text_cell`.
+GRADES_COLUMNS: dict[str, Callable[[Result], str]] = {
+    "student": lambda result: as_text_cell(result.student),
+    "status": lambda result: result.status.value,
+    "score": lambda result: _number(result.score),
+    "max_score": lambda result: _number(result.max_score),
+}
 
 
 def grades_line(result: Result, config: Config) -> str:
     scores = {question.name: question.score for question in result.questions}
-    marks = [result.score, result.max_score, *map(scores.get, config.questions)]
-    return _lines([[as_text_cell(result.student), result.status.value, *map(_number, marks)]])
+    cells = [cell(result) for cell in GRADES_COLUMNS.values()]
+    cells += [_number(scores.get(name)) for name in config.questions]
+    return _lines([cells])
 
 
 def grades_table(lines: dict[str, str], config: Config) -> str:
-    header = _lines([["student", "status", "score", "max_score", *config.questions]])
+    header = _lines([[*GRADES_COLUMNS, *config.questions]])
     return header + "".join(lines[student] for student in sorted(lines))
 
 
@@ -56,8 +51,9 @@ def changes_table(changes: Iterable[Change]) -> str:
 def decisions_table(decisions: Iterable[Decision[What]]) -> str:
     rows = [["when", "who", "student", "upload", "decision", "reason", "ended", "ended_by"]]
     for each in decisions:
-        upload, made = upload_id(each.upload) if each.upload else "", [each.made_at, each.made_by]
-        rows.append([*made, each.student, upload, *_words(each.what), each.ended_at, each.ended_by])
+        upload = upload_id(each.upload) if each.upload else ""
+        made, ended = (each.made_at, each.made_by), (each.ended_at, each.ended_by)
+        rows.append([*made, each.student, upload, *_words(each.what), *ended])
     return _lines([*map(as_text_cell, row)] for row in rows)
 
 
@@ -73,3 +69,19 @@ def _words(what: What) -> tuple[str, str]:
         case MarkReplaced(_, _, value):
             return f"replace the gradebook's {value}", ""
     return "show students their failing hidden cases", ""
+
+
+def as_text_cell(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula."""
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if is_formula else text
+
+
+def _number(number: float | None) -> str:
+    return "" if number is None else f"{number:.10g}"
+
+
+def _lines(rows: Iterable[Sequence[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()

@@ -19,31 +19,7 @@ from grader.results import Change, Notice, Result, Status
 from grader.text import clip
 
 _MOST_ROWS, _MOST_ITEMS = 40, 12
-
-
-def console() -> Console:
-    """Without markup: a student's name in square brackets stays as it is."""
-    return Console(markup=False, highlight=False, emoji=False)
-
-
-def _table(*columns: str, title: str | None = None) -> Table:
-    table = Table(
-        title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False
-    )
-    for column in columns:
-        table.add_column(
-            column, justify="right" if column in ("Mark", "Points") else "left", overflow="fold"
-        )
-    return table
-
-
-def list_assignment(assignment: Assignment) -> None:
-    config, out = assignment.config, console()
-    out.print(f"{assignment.name}: {config.title}, {config.points:g} points", style="bold")
-    table = _table("Question", "Points", "Uses")
-    for name, question in config.questions.items():
-        table.add_row(name, f"{question.points:g}", ", ".join(question.uses))
-    out.print(table, "")
+_SECONDS_BETWEEN_LINES = 10
 
 
 @dataclass(slots=True)
@@ -63,65 +39,83 @@ def summary_row(result: Result) -> SummaryRow:
         for q in result.questions
         if q.score < q.max_score
     ]
-    listed = lost if len(lost) < 5 else [f"{len(lost)} questions"]
-    listed += ["lateness"] * bool(result.late) + ["set by staff"] * any(
-        o.mark is not None for o in result.overrides
-    )
-    problem = f"{result.status.value}: {result.problem}" if result.score is None else ""
+    if len(lost) >= 5:
+        lost = [f"{len(lost)} questions"]
+    if result.late:
+        lost.append("lateness")
+    if any(override.mark is not None for override in result.overrides):
+        lost.append("set by staff")
+    attention = list(result.flags)
     if result.is_undecided:
-        problem = "No mark yet."
-    attention = " ".join(filter(None, [problem, *result.flags]))
+        attention.insert(0, "No mark yet.")
+    elif result.score is None:
+        attention.insert(0, f"{result.status.value}: {result.problem}")
     return SummaryRow(
         result.name,
         result.status,
         result.score,
-        sys.intern(", ".join(listed)),
-        sys.intern(attention),
+        sys.intern(", ".join(lost)),
+        sys.intern(" ".join(filter(None, attention))),
     )
 
 
 def summarise(
-    lines: dict[str, SummaryRow],
+    rows: dict[str, SummaryRow],
     notices: Sequence[Notice],
     changes: Sequence[Change],
     commonest: Sequence[tuple[str, str, int]],
     points: float,
 ) -> None:
-    out = console()
-    scores = [line.score for line in lines.values() if line.score is not None]
-    if 0 < len(scores) <= _MOST_ROWS:
-        table = _table("Student", "Mark", "Lost marks on")
-        for student, line in sorted(lines.items()):
-            if line.score is not None:
-                table.add_row(
-                    f"{student} {clip(line.name, 40)}".strip(), f"{line.score:g}", line.lost
-                )
-        out.print(table, "")
-    elif commonest:
+    """Print how a run of `grade` went: the marks, then the notices, then one line of totals."""
+    out = _console()
+    scores = [row.score for row in rows.values() if row.score is not None]
+    has_table = 0 < len(scores) <= _MOST_ROWS
+    if has_table:
+        out.print(_marks_table(rows), "")
+
+    listed = []
+    if moved := tuple(f"{_moves(change)} ({change.why})" for change in changes):
+        heading = f"Marks moved for {len(moved)} (all are in changes.csv)"
+        listed.append(Notice(heading, moved, needs_action=False))
+    if commonest and not has_table:
         mistakes = [f"{count} x {question}: {mistake}" for question, mistake, count in commonest]
-        notices = [Notice("Commonest mistakes", tuple(mistakes), False), *notices]
-    by_reason = defaultdict(list)
-    for student, line in sorted(lines.items()):
-        if line.attention:
-            by_reason[line.attention].append(f"{student} {clip(line.name, 40)}".strip())
-    people = tuple(f"{_some(students)}: {reason}" for reason, students in by_reason.items())
-    moved = tuple(f"{_moves(change)} ({change.why})" for change in changes)
-    listed = [
-        *[Notice(f"Marks moved for {len(moved)} (all are in changes.csv)", moved, False)]
-        * bool(moved),
-        *notices,
-        *[Notice("Need a person", people)] * bool(people),
-    ]
+        listed.append(Notice("Commonest mistakes", tuple(mistakes), needs_action=False))
+    listed += notices
+    if people := _who_needs_a_person(rows):
+        listed.append(Notice("Need a person", people))
     _print_notices(out, listed)
-    total = f"Graded {len(scores)} of {len(lines)}."
+
+    out.print(_totals(scores, len(rows), points), style="bold", soft_wrap=True)
+
+
+def _marks_table(rows: dict[str, SummaryRow]) -> Table:
+    table = _table("Student", "Mark", "Lost marks on")
+    for student, row in sorted(rows.items()):
+        if row.score is not None:
+            table.add_row(_id_and_name(student, row), f"{row.score:g}", row.lost)
+    return table
+
+
+def _who_needs_a_person(rows: dict[str, SummaryRow]) -> tuple[str, ...]:
+    """A line for each reason, with the students to whom it applies."""
+    by_reason = defaultdict(list)
+    for student, row in sorted(rows.items()):
+        if row.attention:
+            by_reason[row.attention].append(_id_and_name(student, row))
+    return tuple(f"{_first_few(students)}: {reason}" for reason, students in by_reason.items())
+
+
+def _totals(scores: list[float], class_size: int, points: float) -> str:
+    line = f"Graded {len(scores)} of {class_size}."
     if scores:
-        total += f" Mean {mean(scores):.1f}, median {median(scores):g}, out of {points:g}."
-    total += f" Zeros: {scores.count(0)}." * (0 in scores)
-    out.print(total, style="bold", soft_wrap=True)
+        line += f" Mean {mean(scores):.1f}, median {median(scores):g}, out of {points:g}."
+    if 0 in scores:
+        line += f" Zeros: {scores.count(0)}."
+    return line
 
 
 def summarise_undo(changes: Sequence[Change], notices: Sequence[Notice], kept_in: Path) -> None:
-    out = console()
+    out = _console()
     for change in changes:
         out.print(clip(_moves(change), 700), soft_wrap=True)
     _print_notices(out, notices)
@@ -140,17 +134,20 @@ def _print_notices(out: Console, notices: Sequence[Notice]) -> None:
             style="bold yellow" if notice.needs_action else "bold",
             soft_wrap=True,
         )
-        more = len(notice.items) - _MOST_ITEMS
-        for item in [
-            *notice.items[:_MOST_ITEMS],
-            *[f"and {more} more; see index.html"] * (more > 0),
-        ]:
+        for item in notice.items[:_MOST_ITEMS]:
             out.print(f"  {clip(item, 700)}", soft_wrap=True)
+        if (more := len(notice.items) - _MOST_ITEMS) > 0:
+            out.print(f"  and {more} more; see index.html", soft_wrap=True)
         out.print()
 
 
-def _some(students: list[str]) -> str:
-    return ", ".join(students[:5]) + f" and {len(students) - 5} more" * (len(students) > 5)
+def _id_and_name(student: str, row: SummaryRow) -> str:
+    return f"{student} {clip(row.name, 40)}".strip()
+
+
+def _first_few(students: list[str]) -> str:
+    shown = ", ".join(students[:5])
+    return f"{shown} and {len(students) - 5} more" if len(students) > 5 else shown
 
 
 def _moves(change: Change) -> str:
@@ -159,9 +156,6 @@ def _moves(change: Change) -> str:
 
     questions = "".join(f", {name} {move(*marks)}" for name, *marks in change.questions)
     return f"{change.student}: {move(change.before, change.after)}{questions}"
-
-
-_SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
@@ -177,14 +171,38 @@ def progress(system: str, total: int, class_size: int) -> Iterator[Callable[[], 
             yield lambda: bar.update(1)
         return
     done, started = 0, time.monotonic()
-    said = started
+    last_line_at = started
 
     def advance() -> None:
-        nonlocal done, said
+        nonlocal done, last_line_at
         done, now = done + 1, time.monotonic()
-        quarter = total >= 8 and 4 * done // total > 4 * (done - 1) // total
-        if done < total and (quarter or now - said > _SECONDS_BETWEEN_LINES):
-            said, left = now, (now - started) / done * (total - done)
+        ends_a_quarter = total >= 8 and 4 * done // total > 4 * (done - 1) // total
+        if done < total and (ends_a_quarter or now - last_line_at > _SECONDS_BETWEEN_LINES):
+            last_line_at = now
+            left = (now - started) / done * (total - done)
             click.echo(f"Graded {done} of {total}, about {left:.0f} s left", err=True)
 
     yield advance
+
+
+def list_assignment(assignment: Assignment) -> None:
+    config, out = assignment.config, _console()
+    out.print(f"{assignment.name}: {config.title}, {config.points:g} points", style="bold")
+    table = _table("Question", "Points", "Uses")
+    for name, question in config.questions.items():
+        table.add_row(name, f"{question.points:g}", ", ".join(question.uses))
+    out.print(table, "")
+
+
+def _console() -> Console:
+    """Without markup: a student's name in square brackets stays as it is."""
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def _table(*columns: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for column in columns:
+        table.add_column(
+            column, justify="right" if column in ("Mark", "Points") else "left", overflow="fold"
+        )
+    return table

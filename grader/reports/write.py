@@ -10,7 +10,7 @@ from grader.reports.output_folder import OutputFolder
 from grader.reports.terminal import SummaryRow, summary_row
 from grader.results import Notice, Result, Status
 from grader.store.column import ColumnHistory
-from grader.store.store import Store, file_stem
+from grader.store.store import Store
 from grader.store.uploads import ClassList
 from grader.submissions.fingerprint import upload_id
 
@@ -46,7 +46,7 @@ class Reports:
             member.is_time_stale,
         )
         self.folder.add(result, code)
-        self.class_report.add(result, file_stem(student))
+        self.class_report.add(result)
         self._csv_lines[student] = tables.grades_line(result, self._config)
         self.rows[student] = summary_row(result)
         return result
@@ -66,7 +66,7 @@ class Reports:
         """Put all the reports in place. With the gradebook's `column`, fill that in too."""
         folder, table = self.folder, tables.grades_table(self._csv_lines, self._config)
         files: dict[str, str | bytes] = {"grades.csv": table}
-        if gone := tuple(each.student for each in folder.retire_all_but(self.rows)):
+        if gone := tuple(each.student for each in folder.remove_all_but(self.rows)):
             heading = "Graded before but not in this download, so moved to history/"
             self.notices.append(Notice(heading, gone))
         filled = None

@@ -1,17 +1,22 @@
 """The gradebook's column from run to run: whose its marks are, and which may be replaced."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from grader.course.assignment import Assignment
+from grader.errors import InputError
 from grader.lms.fill import Filled, fill
 from grader.lms.gradebook import Gradebook
-from grader.lms.match import Matching
+from grader.lms.gradebook_file import read_gradebook
+from grader.lms.match import Matching, match
 from grader.lms.ownership import Sheets, after_export, mark_in, row_key, same_mark
-from grader.results import Notice
+from grader.marks.overrides import roster_ids
+from grader.results import Notice, Override
 from grader.store.decisions import MarkReplaced
 from grader.store.store import Store
+from grader.store.uploads import ClassList
 
 
 class Export(Struct):
@@ -24,11 +29,6 @@ class Export(Struct):
     saved: int
     heading: str
     points: float
-
-
-def last_export(store: Store) -> Export | None:
-    export = store.decisions.recall("export", Export, Export("", 0, "", 0))
-    return export if export.file else None
 
 
 class ColumnHistory:
@@ -48,22 +48,8 @@ class ColumnHistory:
         content, saved = book.table.path.read_bytes(), book.table.path.stat().st_mtime_ns
         file = self.store.uploads.keep(hashlib.sha256(content).hexdigest(), content).name
         self._sheets, typed_back = after_export(self._sheets, book, f"{file} {saved}")
-        cells = {row_key(row): mark_in(book, row) for row in book.rows}
-        with decisions.together():
-            decisions.end(
-                each
-                for each in decisions.standing(MarkReplaced)
-                if each.what.column == book.column.key and each.what.row in cells
-                if each.what.row in typed_back
-                or not same_mark(cells[each.what.row], each.what.value)
-            )
-            asked = self._to_replace()
-            for student, row in self.matching.rows.items():
-                key = row_key(row)
-                is_theirs = cells[key] and key not in self._sheets.own
-                if student in to_replace and is_theirs and key not in asked:
-                    what = MarkReplaced(book.column.key, key, cells[key])
-                    decisions.make(what, student, to_replace[student])
+        with decisions.transaction():
+            self._update_replacements(to_replace, typed_back)
             decisions.note(self._key, self._sheets)
             heading = book.table.header[book.column.index]
             decisions.note("export", Export(file, saved, heading, book.points))
@@ -75,15 +61,60 @@ class ColumnHistory:
             return [Notice(heading)]
         return []
 
-    def _to_replace(self) -> set[str]:
+    def _update_replacements(self, to_replace: Mapping[str, str], typed_back: set[str]) -> None:
+        """End each --replace-mark whose cell has been changed since, and record the new ones."""
+        decisions, column = self.store.decisions, self.book.column.key
+        cells = {row_key(row): mark_in(self.book, row) for row in self.book.rows}
+        for each in decisions.standing(MarkReplaced):
+            what = each.what
+            if what.column != column or what.row not in cells:
+                continue
+            if what.row in typed_back or not same_mark(cells[what.row], what.value):
+                decisions.end([each])
+        asked = self._rows_to_replace()
+        for student, row in self.matching.rows.items():
+            key = row_key(row)
+            is_theirs = cells[key] and key not in self._sheets.own
+            if student in to_replace and is_theirs and key not in asked:
+                decisions.make(MarkReplaced(column, key, cells[key]), student, to_replace[student])
+
+    def _rows_to_replace(self) -> set[str]:
         standing = self.store.decisions.standing(MarkReplaced)
         return {each.what.row for each in standing if each.what.column == self.book.column.key}
 
     def fill(self, scores: Mapping[str, float | None], points: float) -> Filled:
         own, doubtful = self._sheets.own, self._sheets.doubtful
-        return fill(self.book, self.matching, scores, points, own, self._to_replace(), doubtful)
+        return fill(
+            self.book, self.matching, scores, points, own, self._rows_to_replace(), doubtful
+        )
 
     def offered(self, filled: Filled) -> None:
         """Call it once gradebook.csv is there to be imported."""
         self._sheets.offer(filled.written)
         self.store.decisions.note(self._key, self._sheets)
+
+
+def last_export(store: Store) -> Export | None:
+    export = store.decisions.recall("export", Export, Export("", 0, "", 0))
+    return export if export.file else None
+
+
+def last_column(
+    store: Store,
+    assignment: Assignment,
+    class_list: ClassList,
+    overrides: Mapping[str, Sequence[Override]],
+) -> ColumnHistory | None:
+    """The column of the store's copy of the last export, to be filled in again.
+
+    It is matched to those of the class who have an entry, even an empty one, in `overrides`.
+    """
+    if (export := last_export(store)) is None:
+        return None
+    work = [each.listed for student, each in class_list.members.items() if student in overrides]
+    try:
+        path = store.uploads.folder / export.file
+        book = read_gradebook(path, assignment, export.heading, export.points)
+        return ColumnHistory(store, book, match(book, work, roster_ids(overrides)))
+    except InputError:
+        return None  # the export is another class's

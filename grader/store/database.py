@@ -27,13 +27,13 @@ def from_json(content: bytes, kind: Any, as_other: Callable[[type, Any], Any] | 
 class Database:
     # The statements that open it, how long to wait for another writer, and the cure for damage.
     SET_UP = ""
-    PATIENCE_SECONDS = 0
+    WAIT_SECONDS = 0
     IF_DAMAGED = ""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self._in_words():
-            self._db = sqlite3.connect(path, timeout=self.PATIENCE_SECONDS, isolation_level=None)
+        with self._explaining_errors():
+            self._db = sqlite3.connect(path, timeout=self.WAIT_SECONDS, isolation_level=None)
             self._db.executescript(self.SET_UP)
 
     def close(self) -> None:
@@ -52,18 +52,18 @@ class Database:
         )
 
     @contextmanager
-    def together(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         """All the writes inside happen, or none, and no other writer comes between them."""
-        with self._in_words(), self._db:
+        with self._explaining_errors(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
     def _run(self, statement: str, values: Iterable[Any] = ()) -> list[Any]:
-        with self._in_words():
+        with self._explaining_errors():
             return self._db.execute(statement, tuple(values)).fetchall()
 
     @contextmanager
-    def _in_words(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.OperationalError as error:

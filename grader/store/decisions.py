@@ -77,7 +77,7 @@ class Decisions(Database):
         CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value BLOB);
         COMMIT;
     """
-    PATIENCE_SECONDS = 30
+    WAIT_SECONDS = 30
     IF_DAMAGED = "It holds the staff's decisions, so restore it from a backup."
 
     def all(self) -> list[Decision[What]]:

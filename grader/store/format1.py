@@ -1,6 +1,6 @@
 """Opens an output folder of format 1, which kept decisions among the cache's notes."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from grader.submissions.model import IdKind, Submission
 _BY = "unknown (before decisions were recorded)"
 
 
-class _Known(Struct):
+class _OldStudent(Struct):
     basis: Basis
     name: str
     ids: tuple[tuple[IdKind, str], ...]
@@ -29,7 +29,7 @@ class _Known(Struct):
     feedback_name: str
 
 
-class _Added(Struct):
+class _OldAddedFile(Struct):
     file: str
     upload: str
 
@@ -38,29 +38,22 @@ def move_decisions(
     out: Path, cache: Cache, decisions: Decisions, results: Iterable[Result]
 ) -> None:
     """`results` are those in the folder: they say which upload each override was applied to."""
-    added = cache.recall("added", dict[str, _Added], {})
-    uploads = cache.recall("uploads", dict[str, str], {})
-    members = {}
-    for student, known in cache.recall("students", dict[str, _Known], {}).items():
-        facts = known.name, known.ids, known.time, known.late, known.flags
-        # Moodle's address was taken from the download, where the number may be a group's.
-        address = "" if IdKind.PARTICIPANT in dict(known.ids) else known.feedback_name
-        listed = Submission(student, (), *facts, feedback_name=address)
-        upload = uploads.get(student, "") if uploads else known.basis.submission
-        graded = upload if upload and student not in added else known.basis.submission
-        members[student] = Member(listed, upload, graded=graded, basis=known.basis)
-        _add_problem_code(cache, student, known.basis)
-    write_durably(out / CLASS_LIST, Uploads(out).encode(ClassList(members, bool(uploads))))
+    added = cache.recall("added", dict[str, _OldAddedFile], {})
+    class_list = _class_list(cache, added)
+    for student, each in class_list.members.items():
+        if each.basis:
+            _add_problem_code(cache, student, each.basis)
+    write_durably(out / CLASS_LIST, Uploads(out).encode(class_list))
 
     written: dict[str, dict[str, list[str]]] = {}
     for cell, values in cache.recall("written", dict[str, list[str]], {}).items():
         column, _, row = cell.partition("/")
         written.setdefault(column, {})[row] = values
-    with decisions.together():
+    with decisions.transaction():
         for student, file in added.items():
             decisions.make(FileAdded(file.file), student, file.upload, _BY)
         for result in results:
-            if member := members.get(result.student):
+            if member := class_list.members.get(result.student):
                 for override in result.overrides:
                     decisions.make(Overridden(override), result.student, member.graded, _BY)
         if path := cache.recall("overrides", str, ""):
@@ -71,6 +64,20 @@ def move_decisions(
             decisions.note(f"column {column}", _sheets(cells))
         decisions.note("checksums", cache.recall("checksums", set[int], set()))
         decisions.note("assignment", cache.recall("assignment", str, ""))
+
+
+def _class_list(cache: Cache, added: Collection[str]) -> ClassList:
+    uploads = cache.recall("uploads", dict[str, str], {})
+    members = {}
+    for student, known in cache.recall("students", dict[str, _OldStudent], {}).items():
+        facts = known.name, known.ids, known.time, known.late, known.flags
+        # Moodle's address was taken from the download, where the number may be a group's.
+        address = "" if IdKind.PARTICIPANT in dict(known.ids) else known.feedback_name
+        listed = Submission(student, (), *facts, feedback_name=address)
+        upload = uploads.get(student, "") if uploads else known.basis.submission
+        graded = upload if upload and student not in added else known.basis.submission
+        members[student] = Member(listed, upload, graded=graded, basis=known.basis)
+    return ClassList(members, is_download=bool(uploads))
 
 
 def _add_problem_code(cache: Cache, student: str, basis: Basis) -> None:
@@ -85,5 +92,5 @@ def _sheets(cells: dict[str, list[str]]) -> Sheets:
     """From each cell's values in turn. Which of them were in one file was not kept."""
     sheets = Sheets()
     for turn in range(max(map(len, cells.values()))):
-        sheets.offer({row: values[: turn + 1][-1] for row, values in cells.items()})
+        sheets.offer({row: values[min(turn, len(values) - 1)] for row, values in cells.items()})
     return sheets

@@ -19,41 +19,9 @@ from grader.store.uploads import CLASS_LIST, ClassList, Uploads
 
 # The folders that have a file for each student. The result is last, since an unchanged result is
 # taken to mean that the others are up to date.
-EACH = {"code": ".py", "feedback": ".html", "staff": ".html", "results": ".json"}
+STUDENT_FOLDERS = {"code": ".py", "feedback": ".html", "staff": ".html", "results": ".json"}
 CLASS_FILES = ("grades.csv", "index.html", "gradebook.csv", "feedback.zip", "changes.csv")
 _OWN, _DECISIONS = ".grader", "decisions.sqlite"
-
-
-def file_stem(student: str) -> str:
-    """The id itself where every file system takes it; else as much of it, kept unique."""
-    stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]|^\.', "_", student).encode()[:150].decode(errors="ignore")
-    return stem if stem == student else f"{stem}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
-
-
-def files_of(student: str) -> dict[str, str]:
-    """The paths of one student's files in the folder, by the keys of `EACH`."""
-    return {kind: f"{kind}/{file_stem(student)}{suffix}" for kind, suffix in EACH.items()}
-
-
-def as_result(content: bytes) -> Result | None:
-    """None for a file that is missing, is somebody's own, or was broken by an edit."""
-    try:
-        return msgspec.json.decode(content, type=Result)
-    except (msgspec.DecodeError, UnicodeError):
-        return None
-
-
-def results_in(folder: Path, but: Iterable[str] = ()) -> Iterator[Result]:
-    """Those of an output folder or of one run in its history, but for some students'."""
-    skipped = set(map(file_stem, but))
-    for path in sorted(folder.glob("results/*.json")):
-        result = None if path.stem in skipped else as_result(read_if_there(path))
-        if result and file_stem(result.student) == path.stem:
-            yield result
-
-
-def is_ours(path: Path) -> bool:
-    return (path / _OWN).is_dir()
 
 
 class Store:
@@ -82,9 +50,8 @@ class Store:
 @contextmanager
 def open_store(path: Path) -> Iterator[Store]:
     """Makes the folder if need be, and takes that back if the command is then refused."""
-    for name in () if is_ours(path) else (*CLASS_FILES, *EACH, "history"):
-        if (taken := path / name).is_file() or any(taken.glob("*")):
-            raise InputError(f"{taken}: the grader did not write this. Choose another --out.")
+    if not is_ours(path):
+        _refuse_others_files(path)
     own = path.absolute() / _OWN
     if (path / CLASS_LIST).exists() and not (own / _DECISIONS).exists():
         raise InputError(
@@ -110,10 +77,16 @@ def open_store(path: Path) -> Iterator[Store]:
             raise
 
 
+def _refuse_others_files(path: Path) -> None:
+    for name in (*CLASS_FILES, *STUDENT_FOLDERS, "history"):
+        if (taken := path / name).is_file() or any(taken.glob("*")):
+            raise InputError(f"{taken}: the grader did not write this. Choose another --out.")
+
+
 def _recover(store: Store) -> None:
     """From a command that was killed, and from an earlier release."""
     if store.assignment:
-        for name in EACH:
+        for name in STUDENT_FOLDERS:
             (store.path / name).mkdir(exist_ok=True)
     finish_update(store.path)
     for pattern in ("", "*/", "added/*/", f"{_OWN}/uploads/"):
@@ -123,3 +96,42 @@ def _recover(store: Store) -> None:
         from grader.store.format1 import move_decisions
 
         move_decisions(store.path, store.cache, store.decisions, list(results_in(store.path)))
+
+
+def file_stem(student: str) -> str:
+    """The id itself where every file system takes it; else as much of it, kept unique."""
+    stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]|^\.', "_", student).encode()[:150].decode(errors="ignore")
+    return stem if stem == student else f"{stem}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
+
+
+def files_of(student: str) -> dict[str, str]:
+    """The paths of one student's files in the folder, by the keys of `STUDENT_FOLDERS`."""
+    return {
+        kind: f"{kind}/{file_stem(student)}{suffix}" for kind, suffix in STUDENT_FOLDERS.items()
+    }
+
+
+def result_json(result: Result) -> bytes:
+    """The content of results/ID.json."""
+    return msgspec.json.format(msgspec.json.encode(result))
+
+
+def as_result(content: bytes) -> Result | None:
+    """None for a file that is missing, is somebody's own, or was broken by an edit."""
+    try:
+        return msgspec.json.decode(content, type=Result)
+    except (msgspec.DecodeError, UnicodeError):
+        return None
+
+
+def results_in(folder: Path, but: Iterable[str] = ()) -> Iterator[Result]:
+    """Those of an output folder or of one run in its history, but for some students'."""
+    skipped = set(map(file_stem, but))
+    for path in sorted(folder.glob("results/*.json")):
+        result = None if path.stem in skipped else as_result(read_if_there(path))
+        if result and file_stem(result.student) == path.stem:
+            yield result
+
+
+def is_ours(path: Path) -> bool:
+    return (path / _OWN).is_dir()

@@ -313,7 +313,7 @@ def test_decisions_can_be_written_and_read_while_a_run_grades(term):
     run, made = subprocess.Popen(command, cwd=term.folder, stdout=subprocess.DEVNULL), 0
     with closing(Decisions(term.out / ".grader/decisions.sqlite")) as decisions:
         while run.poll() is None:
-            with decisions.together():
+            with decisions.transaction():
                 decisions.make(Revealed(), by="a second TA")
                 decisions.end(decisions.standing(Revealed))
             made += 1

@@ -97,7 +97,7 @@ def result_of(graded, student):
 def report_of(results):
     report = ClassReport(load_assignment(REPO, NAME))
     for result in results:
-        report.add(result, result.student)
+        report.add(result)
     return report
 
 
