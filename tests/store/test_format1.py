@@ -66,3 +66,20 @@ def test_one_file_joins_it_unless_the_others_would_need_grading(term):
     assert "grade the whole download now" in term.add("seven", RIGHT, status=2)
     term.grade()
     assert term.marks() == {**MARKS, "three": 100, "six": 100, "seven": 100}
+
+
+def test_its_result_with_two_rival_answers_still_says_what_to_do(term):
+    words = "a.py and b.py are different answers. Keep the one to be graded."
+    unmarked = {"status": "needs_attention", "score": None, "raw_score": None, "questions": []}
+    with closing(sqlite3.connect(term.out / ".grader/store.sqlite")) as store, store:
+        kept = store.execute("SELECT key, result FROM raw WHERE key LIKE '% one'").fetchall()
+        for key, result in kept:
+            raw = {**json.loads(result), **unmarked, "problem": words}
+            assert "problem_code" not in raw
+            store.execute(
+                "UPDATE raw SET result = ? WHERE key = ?", [json.dumps(raw).encode(), key]
+            )
+    term.add("six", RIGHT)
+    result = term.result("one")
+    assert (result["problem"], result["problem_code"]) == (words, "rival_answers")
+    assert result["flags"] == ["Name the one to grade as `file` in the overrides."]
