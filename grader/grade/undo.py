@@ -28,10 +28,11 @@ from grader.store.uploads import CLASS_LIST, ClassList
 
 @dataclass(frozen=True)
 class Undone:
-    """`kept_in` is the run in the history that holds what was replaced."""
+    """What `undo` did, for the summary in the terminal."""
 
     changes: list[Change]
     notices: list[Notice]
+    # The folder in the history that holds what was replaced.
     kept_in: Path
 
 
@@ -161,7 +162,7 @@ def _returns(result: Result) -> Change:
 
 
 def _assignment_of(store: Store, results: Mapping[str, Result]) -> Assignment:
-    """As much of it as reports need. The course itself may have changed since these marks."""
+    """Rebuild what reports need of the assignment from the results: the course may have changed."""
     fullest = max(results.values(), key=lambda result: len(result.questions))
     questions = {each.name: Question(each.max_score) for each in fullest.questions}
     config = Config(fullest.title, questions or {"total": Question(fullest.max_score)})
@@ -171,9 +172,9 @@ def _assignment_of(store: Store, results: Mapping[str, Result]) -> Assignment:
 def _remade_tables(
     assignment: Assignment, results: Mapping[str, Result], earlier: Mapping[str, str | bytes]
 ) -> dict[str, str]:
-    """grades.csv and index.html made anew, unless the earlier ones are of these very students.
+    """A new grades.csv and index.html, unless the earlier ones list exactly these students.
 
-    They are not after a stopped run, or where the first release added a student with no history.
+    They may not if that run was stopped, or if format 1 added a student and wrote no history.
     """
     table = as_bytes(earlier.get("grades.csv", "")).decode(errors="replace")
     listed = [row[0] for row in csv.reader(table.splitlines()[1:]) if row]

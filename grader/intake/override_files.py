@@ -1,7 +1,7 @@
-"""Which files of overrides a folder uses, and which upload each of their rows is for.
+"""Finds a folder's files of overrides, and records which upload each of their rows is for.
 
-The files say what is decided. The folder's record adds who first graded with a row, when, and the
-upload that they had in front of them.
+The files say what is decided. The record of decisions adds who first graded with a row, when, and
+the upload that they had in front of them.
 """
 
 import os
@@ -29,7 +29,7 @@ _SPREADSHEETS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 
 @dataclass(frozen=True)
 class ResolvedRow:
-    """One row, with the file that it is from and the student that it is about."""
+    """One row of the overrides, with the file that it is from and the student that it is about."""
 
     source: str
     student: str
@@ -37,10 +37,7 @@ class ResolvedRow:
 
 
 class OverrideFiles:
-    """The folder's own two, and every file that --overrides has named.
-
-    `paths` and `rows` are by source: the path as it is recorded.
-    """
+    """Reads overrides.csv, overrides.xlsx and every file that --overrides has ever named."""
 
     def __init__(self, store: Store, named: Iterable[Path], config: Config) -> None:
         self.store = store
@@ -49,8 +46,10 @@ class OverrideFiles:
         self._remembered = store.decisions.standing(OverridesNamed)
         names = sorted(path.name for path in out.iterdir())
         self._own = [name for name in names if name.lower() in (OVERRIDES, _WORKBOOK)]
+        # The files that are gone, but whose rows are all in other files. See `refuse_if_lost`.
         self._moved: set[str] = set()
         sources = [*self._own, *(each.what.path for each in self._remembered), *self._named]
+        # These two are by source, which is a file's path as `_source` gives it.
         self.paths = {
             source: out / source
             for source in sources
@@ -59,7 +58,7 @@ class OverrideFiles:
         self.rows = {source: read_overrides(path, config) for source, path in self.paths.items()}
 
     def _source(self, path: Path) -> str:
-        """Relative if it is in the folder, which may then be moved."""
+        """The path to record: relative if the file is in the folder, which may be moved."""
         path, out = path.resolve(), self.out
         return path.relative_to(out).as_posix() if path.is_relative_to(out) else str(path)
 
@@ -69,7 +68,7 @@ class OverrideFiles:
         return {each.what.path for each in self._remembered} - self.paths.keys()
 
     def refuse_if_lost(self, resolved: Sequence[ResolvedRow]) -> None:
-        """A file that has gone is no decision to withdraw its rows, unless they have moved."""
+        """Refuse if a file is gone and its rows are in no other, since that may be an accident."""
         now = {_subject(each.student, each.row.override) for each in resolved}
         for each in self.store.decisions.standing(Overridden):
             source = each.what.source or min(self._gone, default="")
@@ -125,7 +124,10 @@ class OverrideFiles:
     def record(
         self, resolved: Sequence[ResolvedRow], roster: Roster
     ) -> dict[str, dict[Override, str]]:
-        """Bring the record up to date. Returns each override for another upload, and its row."""
+        """Record the new rows as decisions, and end those whose rows are gone.
+
+        Returns, by student, each override that was made for another upload, with its file and line.
+        """
         decisions = self.store.decisions
         rows: dict[tuple[str, Override], list[ResolvedRow]] = defaultdict(list)
         for each in resolved:
@@ -167,7 +169,10 @@ class OverrideFiles:
 def _upload_for(
     same: Sequence[ResolvedRow], earlier: Decision[Overridden] | None, roster: Roster
 ) -> str:
-    """The upload that rows which decide the same thing are for. Empty if there was none."""
+    """The fingerprint of the upload that an override is for. Empty if there was no upload.
+
+    `same` are the rows that make this one decision, and `earlier` is its record, if it has one.
+    """
     student, now = same[0].student, roster.members[same[0].student].graded
     if typed := [each.row.override.upload.casefold() for each in same if each.row.override.upload]:
         for upload in (now, earlier.upload if earlier else ""):
@@ -185,13 +190,15 @@ def _upload_for(
 
 
 def _is_id_of(text: str, fingerprint: str) -> bool:
+    """Whether what was typed under `upload` names the upload with this fingerprint."""
     return text == upload_id(fingerprint) or (len(text) >= 6 and fingerprint.startswith(text))
 
 
 def _decided(student: str, override: Override) -> tuple[str, Override]:
-    """What a row decides. Another reason or a named upload does not make it another decision.
+    """A key that is equal for two rows that make the same decision.
 
-    Nor does an edit to the other cells of a row that sets a mark, or else a hand-in time.
+    The reason and the upload play no part. For a row that sets a mark, only the question and the
+    mark do. For any other that sets a hand-in time, only that time does.
     """
     if override.mark is not None:
         return student, Override("", override.question, override.mark)
@@ -212,6 +219,6 @@ def to_the_minute(override: Override) -> Override:
 
 
 def _subject(student: str, override: Override) -> tuple[object, ...]:
-    """What a row is about, whatever its values."""
+    """A key that is equal for two rows that set the same things, even to different values."""
     cells = override.due, override.submitted, override.file, override.roster_id
     return student, override.question, override.mark is not None, *map(bool, cells)

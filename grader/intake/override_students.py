@@ -1,4 +1,4 @@
-"""Which student each row of the overrides is about."""
+"""Works out which student each row of the overrides is about."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -20,12 +20,17 @@ _NOTHING = "Nothing was handed in."
 def resolve(
     rows: Mapping[str, list[OverrideRow]], roster: Roster, book: Gradebook | None
 ) -> list[ResolvedRow]:
-    """`rows` is by file. One who is on the roster and handed in nothing joins the roll."""
+    """Pair each row, of `rows` by file, with its student. Rows that disagree are refused.
+
+    A student who handed in nothing, but is in the gradebook or was in the last run's class, is
+    added to our `roster` when a row is about them.
+    """
     listed = [(source, row) for source in rows for row in rows[source]]
     if not listed:
         return []
     finder = _StudentFinder(roster, book)
-    # These say which row of the gradebook a submission has, so the others depend on them.
+    # A `roster_id` says which row of the LMS's gradebook is a submission's. Those come first, since
+    # other overrides may name their student by an id from that row.
     settled = {
         found[0]: row.override.roster_id
         for _, row in listed
@@ -38,10 +43,14 @@ def resolve(
 
 
 class _StudentFinder:
-    """Finds whom a typed id means. It does not say its kind, so it may fit more than one person."""
+    """Finds whom a typed id means, in our class or among the gradebook's rows.
+
+    The id may be of any kind, such as a login or a student number, so it may fit several people.
+    """
 
     def __init__(self, roster: Roster, book: Gradebook | None) -> None:
         self._roster, self._book = roster, book
+        # The student whose row of the gradebook each one is.
         self._owners: dict[Row, str] = {}
         self._by_id: dict[str, list[str]] = defaultdict(list)
         for submission in roster.submissions.values():
@@ -52,6 +61,7 @@ class _StudentFinder:
         return [typed] if typed in self._roster.submissions else self._by_id[loose_id(typed)]
 
     def match(self, settled: Mapping[str, str]) -> None:
+        """Match the class to the gradebook. `settled` has each `roster_id`, by student."""
         if self._book:
             matching = match(self._book, list(self._roster.submissions.values()), settled)
             self._owners = {row: student for student, row in matching.rows.items()}
@@ -60,7 +70,7 @@ class _StudentFinder:
         typed, override = row.student, row.override
         students = self.in_download(typed)
         listed = find_rows(self._book, typed) if self._book else []
-        # Only a submission has a roster_id or a file to choose.
+        # A roster_id or a file can only be for a submission, so the gradebook's rows do not count.
         if students and (override.roster_id or override.file):
             listed = []
         others = [each for each in listed if not self._is_one_of(each, students)]
@@ -78,9 +88,11 @@ class _StudentFinder:
         raise InputError(f"{row.where}: '{typed}' is not one student of this class. {fix}.")
 
     def _is_one_of(self, row: Row, students: list[str]) -> bool:
+        """Whether this row of the gradebook is one of these students, and not another person."""
         if row in self._owners:
             return self._owners[row] in students
-        # Work that is not yet matched, for some doubt, still bears its author's name or id.
+        # Work that could not be matched is taken to be this row's if it has the same name, or if
+        # the download says nothing else of its author.
         work = [self._roster.submissions[s] for s in students if s not in self._owners.values()]
         return any(not (each.name or each.ids) or _is_named(each, row) for each in work)
 
@@ -89,8 +101,9 @@ class _StudentFinder:
         return f"{student} in grades.csv" + (f" ({name})" if name else "")
 
     def _student_in(self, row: Row) -> str:
+        """The student of this row, who is added to our class if they handed in nothing."""
         if row not in self._owners:
-            # Somebody else's work may go by the same id, of another kind.
+            # Use the first of the row's ids under which nobody else's work is listed.
             ids = (row.key, *row.kinds.values(), row.label)
             student = next(each for each in ids if each not in self._roster.submissions)
             self._owners[row] = self._add_without_work(student, row.name, row.ids)
@@ -112,6 +125,7 @@ class _StudentFinder:
 
 
 def _is_named(work: Submission, row: Row) -> bool:
+    """Whether the two names have the same letters, since their words may be in another order."""
     return sorted(letters(work.name)) == sorted(letters(row.name))
 
 

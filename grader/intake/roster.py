@@ -1,7 +1,7 @@
-"""Who is in the class on this run, and which files are graded for each.
+"""Works out who is in the class on this run, and which files are graded for each.
 
 A whole download replaces the class. One student's file joins it: a copy goes under `added/`, and
-stands in for their upload until that changes. Everyone else then comes from the kept uploads.
+is graded in place of their upload until that changes. Everyone else comes from the kept uploads.
 """
 
 from collections.abc import Iterable
@@ -24,19 +24,25 @@ _GRADE_THE_DOWNLOAD = "Grade the whole download first, and then this file."
 
 
 class Roster:
-    """Making one checks the class and writes nothing. `keep` then takes it in.
+    """The students whom this run reports on, and their work.
 
-    `present` is the work to grade, and `members` what the next run is to know of each student.
+    This is the grader's own list, made from the download and the output folder. It is not the
+    LMS's list of students in the gradebook, which `roster_id` and `with_roster` refer to.
+
+    Making one checks the class and writes nothing. `keep` then copies the work into the folder.
     """
 
     def __init__(
         self, assignment: Assignment, store: Store, download: Download, replace_class: bool
     ) -> None:
         self.assignment, self.store, self.earlier = assignment, store, store.class_list()
+        # What the store is to keep of each student. It is complete only after `keep`.
         self.members: dict[str, Member] = {}
         self.notices: list[Notice] = []
         self.is_download = download.is_class or self.earlier.is_download
+        # The work that came with this run, and has no copy in the folder yet.
         self._new_uploads: dict[str, Submission] = {}
+        # The one student's file that this run adds to a downloaded class, if it adds one.
         self.to_add: Submission | None = None
         self._added = {each.student: each for each in store.decisions.standing(FileAdded)}
 
@@ -47,6 +53,7 @@ class Roster:
                 self._refuse_another_class()
         else:
             self._join(download.submissions[0])
+        # The work to grade, by student.
         self.submissions = {student: each.listed for student, each in self.members.items()}
         self.submissions |= self._new_uploads
         # 2. Anyone with a file that was added by hand is in the class, even with no upload.
@@ -65,6 +72,7 @@ class Roster:
 
     @property
     def _read_with(self) -> str:
+        """The settings that decide which of a download's files are taken, as text to compare."""
         limits = self.assignment.config.limits
         return (
             f"{self.assignment.config.attempts} {limits.file_mb, limits.unpacked_mb, limits.files}"
@@ -104,6 +112,7 @@ class Roster:
             )
 
     def _join(self, submission: Submission) -> None:
+        """Start from the last run's class, and put one student's file into it."""
         student, [(_, path)] = submission.student, submission.parts
         if not self.earlier.members and any(results_in(self.store.path)):
             raise InputError(f"{self.store.path / CLASS_LIST} is missing. {_GRADE_THE_DOWNLOAD}")
@@ -136,6 +145,7 @@ class Roster:
                 )
 
     def _refuse_unless_an_answer(self, submission: Submission, path: Path) -> None:
+        """Refuse a file that cannot be graded, or is named for the assignment and not a student."""
         out = self.store.path
         try:
             choose_work(submission, self.assignment)
@@ -156,9 +166,11 @@ class Roster:
             self.submissions[student] = listed
 
     def _copied_into_store(self, submission: Submission) -> tuple[Submission, str]:
+        """The submission with its files among the kept uploads, and its fingerprint."""
         return copied(submission, self.assignment.config.limits, self.store.uploads.keep)
 
     def _add(self, submission: Submission) -> None:
+        """Copy the file to added/, beside any that it replaces, and record the decision."""
         student, [(name, path)] = submission.student, submission.parts
         added, content = FileAdded(f"added/{file_stem(student)}/{name}"), path.read_bytes()
         copy, upload = self.store.path / added.file, self.members[student].upload
@@ -175,6 +187,7 @@ class Roster:
             decisions.make(added, student, upload)
 
     def _use_added_files(self) -> None:
+        """Grade each added file in place of the upload, unless a new upload has come since."""
         decisions = self.store.decisions
         used, displaced, is_news = [], [], False
         for added in decisions.standing(FileAdded):

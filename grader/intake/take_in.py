@@ -1,4 +1,4 @@
-"""Everything that a run takes in: read and checked first, and only then recorded in the folder."""
+"""Reads and checks all that a run is given, and only then records it in the output folder."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ from grader.submissions.model import Download, Submission
 
 @dataclass(frozen=True)
 class Job:
-    """What the TA asked for."""
+    """What the TA asked for: the path and the options of `grader grade`."""
 
     path: Path
     out: Path
@@ -43,7 +43,7 @@ class Job:
 
 @dataclass
 class Intake:
-    """What one run has taken in."""
+    """What one run has taken in, ready to be graded and reported on."""
 
     # The name of the system that the download is from.
     system: str
@@ -52,6 +52,7 @@ class Intake:
     class_list: ClassList
     # The class as the last run had it.
     earlier: ClassList
+    # The gradebook's column, if a gradebook was given.
     column: ColumnHistory | None
 
 

@@ -1,9 +1,10 @@
-"""Whose marks moved between two runs, on which question, and why."""
+"""Compares a student's results from two runs: whether the mark moved, where, and why."""
 
 from grader.results import Change, Result, chosen_file
 
 
 def change_between(before: Result, after: Result) -> Change | None:
+    """None if neither the total nor any question's score moved."""
     moved = _moved_questions(before, after)
     if before.score == after.score and not moved:
         return None
@@ -24,6 +25,7 @@ def _moved_questions(
 
 def _why(before: Result, after: Result) -> str:
     old, new = before.basis, after.basis
+    # Choosing another file changes the submission's fingerprint, but the cause is the override.
     is_same_file = chosen_file(before.overrides) == chosen_file(after.overrides)
     reasons = {
         "the submission changed": old.submission != new.submission and is_same_file,

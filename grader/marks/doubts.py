@@ -1,4 +1,7 @@
-"""Tells the student, and the staff, where something that we did or lack may have cost marks."""
+"""Tells the student, and the staff, where something that we did or lack may have cost marks.
+
+Such a thing is a doubt: a skipped statement, a refused call or a missing package, for example.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -21,7 +24,7 @@ def notes_for(sandbox: SandboxSession, public: Mapping[str, Checks]) -> tuple[st
     doubts = [*sandbox.work.doubts, *(doubt for doubt, safe in sandbox.doubts.items() if safe)]
     doubted = []
     for doubt, questions in _touching(sandbox.assignment.config, doubts, failing, explained):
-        # If the line has a note already, that note takes the doubt's place.
+        # A student gets one note for each line of code, so an existing note's words are used.
         note = next((each for each in said if _subject(each) == _subject(doubt)), doubt)
         if note in said:
             said.remove(note)
@@ -43,7 +46,10 @@ def flags_for(sandbox: SandboxSession, questions: Sequence[QuestionResult]) -> t
 def _touching(
     config: Config, doubts: Iterable[Note], questions: list[str], explained: Sequence[str] = ()
 ) -> list[tuple[Note, str]]:
-    """The first doubt on each subject, with a list of those of the questions that it touches."""
+    """The first doubt on each subject that may affect any of `questions`, and which, as text.
+
+    A doubt that names no function may affect any question that is not in `explained`.
+    """
     found: dict[str, tuple[Note, str]] = {}
     for doubt in doubts:
         if doubt.names:

@@ -1,4 +1,4 @@
-"""From a raw result to the final one: the staff's overrides, then the late penalty.
+"""Turns a raw result into the final one: the staff's overrides, then the late penalty.
 
 It always starts from the raw result, so a moved deadline or a withdrawn override needs no regrade.
 """
@@ -26,6 +26,8 @@ _WORKSHEET = "Moodle's download gives no hand-in time. Pass its grading workshee
 
 
 class Finaliser:
+    """Applies overrides and one assignment's late policy, and flags what a person must check."""
+
     def __init__(self, assignment: Assignment, reveal: bool) -> None:
         self.assignment, self.reveal = assignment, reveal
         self.late = assignment.config.late
@@ -39,7 +41,11 @@ class Finaliser:
         outdated: Mapping[Override, str],
         is_time_stale: bool,
     ) -> Result:
-        """`outdated` says where each override is that was made for another upload."""
+        """The result that the reports show.
+
+        `outdated` has those of the overrides that were made for another upload, each with its file
+        and line. `is_time_stale` is as in `store.uploads.Member`.
+        """
         if is_time_stale and self.late and not any(each.submitted for each in overrides):
             submission = submission.with_flag(_STALE_TIME)
         result = self._apply(raw, submission, overrides)
@@ -55,6 +61,7 @@ class Finaliser:
         return result
 
     def _apply(self, raw: Result, submission: Submission, overrides: Sequence[Override]) -> Result:
+        """The final result if all of these overrides hold."""
         result = replace(
             raw,
             title=self.assignment.config.title,
@@ -85,6 +92,7 @@ class Finaliser:
     def _with_lateness(
         self, result: Result, late: Late, submission: Submission, overrides: Sequence[Override]
     ) -> Result:
+        """Take off the late penalty or, if a time that it needs is unknown, flag that instead."""
         due = next((datetime.fromisoformat(o.due) for o in overrides if o.due), self.due)
         given = next((datetime.fromisoformat(o.submitted) for o in overrides if o.submitted), None)
         time = given or submission.time
@@ -132,6 +140,7 @@ def _undecided(overridden: Result, without: Result, rows: Iterable[str]) -> Resu
 
 
 def _with_marks(result: Result, marks: dict[str, float], has_total: bool) -> Result:
+    """With the marks that the staff gave for single questions."""
     if not result.questions:
         why = "It has no marks by question to override. Give a total, or the file to grade."
         return result if has_total else _flagged(result, why)
@@ -161,7 +170,10 @@ def with_penalty(result: Result, late: Late, submitted: datetime, due: datetime)
 
 
 def _days_begun(submitted: datetime, due: datetime) -> int:
-    """Each day ends when the clocks of `due`'s zone show its time again, be that after 23 hours."""
+    """How many days late, counting one that has only begun.
+
+    A day ends when the clocks of `due`'s zone show its time again, which may take 23 or 25 hours.
+    """
     days = max(1, (submitted - due).days - 1)
     while last_moment(due + timedelta(days=days)).timestamp() < submitted.timestamp():
         days += 1

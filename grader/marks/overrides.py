@@ -1,4 +1,8 @@
-"""Reads the staff's decisions from the CSV file or workbook that they edit."""
+"""Reads the staff's overrides from the CSV file or workbook that they edit.
+
+The staff may add columns of their own. Anything that looks meant to change a mark and would not,
+such as a misspelt heading, is refused.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -28,14 +32,18 @@ COLUMNS = (
     "reason",
     "upload",
 )
+# A row must fill in at least one of these.
 DECIDING_COLUMNS = ("mark", "due", "submitted", "file", "roster_id")
+# The content of a new overrides.csv.
 BLANK = ",".join(COLUMNS) + "\n"
 
-# A table of decisions has at least a student, a decision and a reason.
+# A workbook's sheet of overrides has at least a student, a decision and a reason.
 _FEWEST_COLUMNS = 3
 _NO_ZONE = timezone(timedelta(0), "no zone")
 
+# Our columns, by each `plain` heading that is accepted for them.
 _BY_HEADING = {form: name for name in COLUMNS for form in (plain(name), name.replace("_", ""))}
+# The column that a heading with this word in it was probably meant to be.
 _MEANT_BY_WORD = {
     word: name
     for name, words in {
@@ -51,16 +59,17 @@ _MEANT_BY_WORD = {
     }.items()
     for word in words.split()
 }
-# "Old mark", "Graded by" and "Student name" describe a decision, and make none.
+# Headings like "Old mark", "Graded by" and "Student name" have one of those words, but are plainly
+# for the staff's own notes.
 _STAFFS_OWN = re.compile(
     r"(my|old|original|previous|auto|autograder|max|maximum|notes?) .*"
     r"|(?!due |extend|adjust).* by|.* (notes?|comments?|link|request|requested)"
     r"|student .*(name|email|section|group)"
 )
-# These are a letter away from one of our words, but no slip for it.
+# These are a letter or two from one of those words, but are not misspellings of it.
 _OTHER_WORDS = {"graded", "grader", "graders", "handled", "filed"}
 _QUESTION_LIKE = re.compile(r"(q|qn|ques|problem|part|task|exercise)s?( (no|number|name|id))?")
-# Whoever fills in one of these expects it to act.
+# Whoever fills in a column with such a heading expects it to change the mark, and it would not.
 _ADJUSTING = re.compile(
     r"\b(adjust|bonus|penalt|deduct|waive|extra credit|out of$|(extra|slip|grace) days)"
 )
@@ -68,10 +77,12 @@ _ADJUSTING = re.compile(
 
 @dataclass(frozen=True)
 class OverrideRow:
-    """`student` is as it was typed, and `where` is "FILE, line N" or "FILE, row N"."""
+    """One row of a file of overrides, before it is known which student it is about."""
 
+    # The id as it was typed.
     student: str
     override: Override
+    # "FILE, line N" or "FILE, row N".
     where: str
 
 
@@ -105,7 +116,11 @@ def roster_ids(overrides: Mapping[str, Sequence[Override]]) -> dict[str, str]:
 
 
 def _is_day_first(table: Table, columns: dict[str, int]) -> bool | None:
-    """The dates that act come first. The staff's own settle it only if they agree."""
+    """Whether 3/4/2027 is 3 April, if the file's other dates show that.
+
+    Those under `due` and `submitted` decide. Failing that, the dates in the staff's own columns
+    do, unless they contradict each other.
+    """
 
     def shown_by(indexes: Collection[int | None]) -> bool | None:
         return is_day_first({r[index]: table.where(r) for r in table.records for index in indexes})
@@ -127,7 +142,7 @@ def _refuse_midnight(due: str) -> None:
 
 
 def _refuse_split_mark(table: Table, record: Record, mark: int | None) -> None:
-    """7,5 without quotes is two cells, and a spare column at the end would hide the slip."""
+    """In a CSV file, 7,5 without quotes is two cells, and could pass for a mark of 7."""
     if mark is None or table.sheet is not None or table.separator != ",":
         return
     whole, fraction = record[mark], record[mark + 1]
@@ -196,7 +211,8 @@ def _mark(text: str, question: str, config: Config) -> float:
         raise InputError(f"the mark '{text}' is not a number. Write the points, like 7.5.")
     if text.startswith(("+", "＋")):
         raise InputError(f"the mark '{text}' reads like points to add. Write the new mark itself.")
-    # 7.125 out of 12 is plain. With a comma, it may as well be a slip for a number too large.
+    # 7.125 may mean 7125, but not if that is over the maximum. 7,125 is refused even then, since it
+    # is as likely to be a mistyped large number.
     if len(found) > 1 and (found[1] <= most or "," in text):
         low, high = found
         raise InputError(
@@ -213,6 +229,7 @@ def _mark(text: str, question: str, config: Config) -> float:
 
 
 def _time(text: str, config: Config, day_first: bool | None) -> str:
+    """In ISO 8601, or empty for an empty cell."""
     if not text:
         return ""
     if config.late:
@@ -232,6 +249,7 @@ def _header_likeness(headings: list[str]) -> int:
 
 
 def _find_columns(table: Table) -> dict[str, int]:
+    """The index of each of our columns. A heading that only resembles one of them is refused."""
     where, columns = table.where(table.header), dict[str, int]()
     for index, heading in enumerate(table.headings):
         shown, key = clip(heading, 60), plain(heading)
@@ -254,13 +272,14 @@ def _find_columns(table: Table) -> dict[str, int]:
 
 
 def _own_columns(table: Table, columns: dict[str, int]) -> list[int]:
+    """The indexes of the columns that the staff added for themselves."""
     return [index for index in range(len(table.header.cells)) if index not in columns.values()]
 
 
 def _refuse_unread_question(
     table: Table, columns: dict[str, int], questions: Iterable[str]
 ) -> None:
-    """A mark without a question is the total, so a question in another column must not pass."""
+    """A mark with no question is the total, so refuse one whose question is in another column."""
     names = set(map(plain, questions))
     totals = [r for r in table.records if r[columns.get("mark")] and not r[columns.get("question")]]
     for index in _own_columns(table, columns):
@@ -280,7 +299,7 @@ def _cell(table: Table, record: Record, index: int) -> str:
 
 def _why_it_must_be_empty(heading: str, shown: str) -> str:
     """Why nothing may stand under this `plain` heading. Blank if anything may."""
-    # It is kept for text that students see, so nothing private may be stored under it.
+    # This heading is reserved for text that students will see, so private notes must not use it.
     if heading == "comment":
         return "is not shown to students. For notes of your own, name the column 'note'"
     if _ADJUSTING.search(heading) and not _STAFFS_OWN.fullmatch(heading):
@@ -296,7 +315,7 @@ def _column_meant(heading: str) -> str | None:
     if _STAFFS_OWN.fullmatch(heading[:200]):
         return None
     words = heading[:60].split()
-    # From the end, where "student mark" has the word that matters.
+    # The last word first, since "student mark" is a mark and not a student.
     for word in ("".join(words), *reversed(words)):
         stem = word.rstrip("0123456789")
         if stem in _OTHER_WORDS:

@@ -1,4 +1,4 @@
-"""Points for each question: a share for each hidden case, partial credit, and one charge a slip."""
+"""Turns the credit that each question earned into points, and adds them up."""
 
 from collections import defaultdict
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def score_questions(config: Config, findings: dict[str, "Finding"]) -> tuple[QuestionResult, ...]:
+    """One slip that is repeated in several questions, a family of mistakes, is charged once."""
     charged = _charged_questions(config, findings)
     results = []
     for name, finding in findings.items():
@@ -38,9 +39,9 @@ def score_questions(config: Config, findings: dict[str, "Finding"]) -> tuple[Que
 
 
 def _charged_questions(config: Config, findings: dict[str, "Finding"]) -> dict[str, str]:
-    """The question at which each family costs most, or the first of several that cost the same.
+    """For each family of mistakes, the question where it costs most, or the first of equal ones.
 
-    Were a cheaper one charged, mending that one would move the charge and lower the total.
+    If a cheaper one were charged, mending that one would move the charge and lower the total.
     """
     costs: dict[str, dict[str, float]] = defaultdict(dict)
     for name, finding in findings.items():
@@ -51,7 +52,7 @@ def _charged_questions(config: Config, findings: dict[str, "Finding"]) -> dict[s
 
 
 def share(points: float, credit: float) -> float:
-    """To two decimals, as gradebooks take them, and never rounded up to full marks."""
+    """`credit` times `points`, to a gradebook's two decimals, never rounded up to full marks."""
     if credit == 1:
         return points
     just_under_full = round(points - 0.01, 6)

@@ -1,4 +1,4 @@
-"""The class report: what the results have in common, and who needs a person."""
+"""Makes index.html, the class report: who needs a person, and what the results have in common."""
 
 import base64
 import hashlib
@@ -22,10 +22,12 @@ from grader.results import Change, Failure, Notice, QuestionResult, Result, Stat
 from grader.store.store import file_stem
 from grader.text import clip
 
+# The share of students who must fail a case for the report to warn that the case may be wrong.
 _NEARLY_EVERYONE = 0.85
-# Fewer than this can all fail one case by chance.
+# With fewer students than this, all of them may fail one case by chance.
 _FEWEST_TO_WARN = 8
-# Every student may fail in a way of their own, so only this many lone examples are kept.
+# Every student may fail in a way of their own. To bound the memory, once there are this many groups
+# a new one keeps no example until it has a second student.
 _LONE_EXAMPLES = 200
 _EXAMPLE_LENGTH = 900
 _SHOWN_BEHAVIOURS = 30
@@ -38,11 +40,13 @@ _UNDECIDED, _FLAGGED = "No mark: choose between two", "Flagged"
 # These say that something is wrong, but not what.
 _VAGUE = {Cause.WRONG_ANSWER, Cause.RAISED}
 _NEVER_RAN = {Cause.NOT_WRITTEN, Cause.NOT_FOUND, Cause.SYNTAX_ERROR}
-# Equal methods differ in what they leave of a zero.
+# A number like 2.2e-16. Where the answer is 0, equivalent formulas leave different rounding errors.
 _ROUNDING_NOISE = re.compile(r"-?\d(\.\d+)?e-1\d\b")
 
 
 class LossKind(Enum):
+    """How much is known of why a question lost marks."""
+
     MISTAKE = "mistake"
     CAUSE = "cause"
     UNKNOWN = "unknown"
@@ -50,10 +54,11 @@ class LossKind(Enum):
 
 
 class Loss(NamedTuple):
-    """`id` is a mistake's id, a cause, or for an unknown failure a digest of its behaviour."""
+    """One way of losing marks on one question. Students with equal losses are grouped."""
 
     question: str
     kind: LossKind
+    # A mistake's id, a cause, or for an unknown failure a digest of how it behaves.
     id: str
     hint: str = ""
 
@@ -68,13 +73,15 @@ class Loss(NamedTuple):
 
 @dataclass(slots=True)
 class StudentRow:
-    """All that is kept of one result. `groups` are shared with classmates."""
+    """The little that the class report keeps of one student's result."""
 
     id: str
     name: str
+    # The name, without a suffix, of their files in staff/, feedback/ and code/.
     stem: str
     score: float | None
     needs_person: bool
+    # Their cells in the table of students, but for the first.
     cells: Markup = Markup()
     groups: list["LossGroup"] = field(default_factory=list)
 
@@ -87,13 +94,13 @@ class LossGroup:
     students: list[StudentRow] = field(default_factory=list)
     example: str = ""
     example_from: StudentRow | None = None
-    # Its place in the table's filter, if it is shown.
+    # Its value in the filter of the table of students, or 0 if the page does not show the group.
     number: int = 0
 
 
 @dataclass
 class QuestionTally:
-    """One question over the class, as graded: overrides say nothing of the cases."""
+    """Counts how the class did on one question, before overrides."""
 
     graded: int = 0
     attempted: int = 0
@@ -103,7 +110,7 @@ class QuestionTally:
 
 
 class Band(NamedTuple):
-    """One bar of the plot: the marks from `low` up to, and without, `high`."""
+    """One bar of the plot of marks: those from `low` up to, but not including, `high`."""
 
     low: float
     high: float | None
@@ -111,6 +118,8 @@ class Band(NamedTuple):
 
 
 class ClassReport:
+    """Gathers a class's final results one at a time, and makes the page from them."""
+
     def __init__(self, assignment: Assignment) -> None:
         self._config = assignment.config
         self._students: list[StudentRow] = []
@@ -186,6 +195,7 @@ class ClassReport:
         return [(g.loss.question, g.loss.id, len(g.students)) for g in groups]
 
     def _ranked(self, *kinds: LossKind) -> list[LossGroup]:
+        """The groups of these kinds, largest first."""
         places = {name: place for place, name in enumerate(self._tallies)}
 
         def rank(group: LossGroup) -> tuple[int, bool, int, str, str]:
@@ -242,7 +252,7 @@ class ClassReport:
 
 
 def _bands(scores: list[float], points: float) -> list[Band]:
-    """Tenths of the points, and full marks in a bar of their own."""
+    """A bar for each tenth of the points, and one more for full marks."""
     if not points:
         return []
     # Rounded first, or a mark on a boundary could fall just short of it.
@@ -259,7 +269,7 @@ def _was_attempted(question: QuestionResult) -> bool:
 
 
 def _loss_of(question: QuestionResult, shared_inputs: bool) -> Loss | None:
-    """The question's own fault. One carried forward, or charged elsewhere, is counted there."""
+    """None if no case failed, or if the slip is charged to another question and counted there."""
     name, failures = question.name, deciding_failures(question)
     if not failures or question.charged_to:
         return None
@@ -277,7 +287,9 @@ def _loss_of(question: QuestionResult, shared_inputs: bool) -> Loss | None:
 
 
 def _answer(failure: Failure) -> str:
-    # Past its type, an error's text holds the student's own names for things.
+    """What the student's code gave, in a form that is equal for two that behave alike."""
+    # Errors are compared by type alone, since their text holds the student's own names for things.
+    # A result stores the type nowhere but at the start of the message, as in "KeyError: 'x'".
     if failure.cause is Cause.RAISED:
         return failure.message.partition(":")[0]
     return _ROUNDING_NOISE.sub("0", failure.got)

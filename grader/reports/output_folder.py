@@ -1,7 +1,7 @@
-"""One run's reports, on their way into the output folder.
+"""Puts one run's reports into the output folder.
 
-A regrade's reports replace the earlier ones all together, so the folder never shows two versions
-of a suite. Only the grader's own files are replaced, and what they replace is kept.
+A regrade's reports replace the earlier ones all together, so the folder never mixes the marks of
+two versions of a suite. Only the grader's own files are replaced, and what they replace is kept.
 """
 
 import io
@@ -28,11 +28,12 @@ from grader.submissions.model import Submission
 
 
 class OutputFolder:
-    """With no earlier marks to mix with (`is_new`), a student's files appear as they are made."""
+    """Collects one run's files, and notes whose marks they change."""
 
     def __init__(self, store: Store, history_suffix: str = "") -> None:
         self.store, self.path = store, store.path
         self.changes: list[Change] = []
+        # A new folder has no earlier marks to mix with, so a student's files appear in it at once.
         self.is_new = not ((self.path / "grades.csv").exists() or any(results_in(self.path)))
         self.update = Update(self.path, history_suffix)
         self._has_changed = False
@@ -40,6 +41,7 @@ class OutputFolder:
             (self.path / name).mkdir(exist_ok=True)
 
     def add(self, result: Result, code: bytes) -> None:
+        """Write one student's result, pages and code."""
         names, content = files_of(result.student), result_json(result)
         if not code:
             self.update.plan.removed.append(names.pop("code"))
@@ -64,7 +66,7 @@ class OutputFolder:
                 self.update.write(name, made[kind])
 
     def restore(self, result: Result, files: Mapping[str, bytes]) -> None:
-        """Put back a student's files as they were, by their names. An empty one was not there."""
+        """Put back a student's earlier files, by path. One with no content is removed."""
         self._set_aside(result.student, self.store.result_of(result.student), result)
         for name, content in files.items():
             if content:
@@ -73,7 +75,7 @@ class OutputFolder:
                 self.update.plan.removed.append(name)
 
     def remove_all_but(self, students: Collection[str]) -> list[Result]:
-        """Returns the results that leave the folder."""
+        """Move everyone else's files to the history, and return their results."""
         gone = list(results_in(self.path, but=students))
         for result in gone:
             self._set_aside(result.student, result, None)
@@ -81,6 +83,7 @@ class OutputFolder:
         return gone
 
     def _set_aside(self, student: str, before: Result | None, after: Result | None) -> None:
+        """Plan to keep a student's present files in the history, and note any change of mark."""
         if not self.is_new or (self.path / files_of(student)["results"]).exists():
             self._has_changed = True
             self.update.plan.set_aside.update(files_of(student).values())
@@ -88,7 +91,7 @@ class OutputFolder:
             self.changes.append(change)
 
     def feedback_zip(self, submissions: Iterable[Submission]) -> dict[str, bytes]:
-        """The pages as they will be, named as the LMS takes them back. No file if it takes none."""
+        """This run's feedback pages, under the names that the LMS expects. Empty if it has none."""
         if not (named := [each for each in submissions if each.feedback_name]):
             return {}
         buffer = io.BytesIO()
@@ -99,12 +102,16 @@ class OutputFolder:
         return {"feedback.zip": buffer.getvalue()}
 
     def begin(self, class_list: ClassList) -> None:
-        """A first run's students are in the class from the start, even if it is then stopped."""
+        """Save a first run's class at once, so that the folder knows it if the run is stopped."""
         if self.is_new:
             write_atomically(self.path / CLASS_LIST, self.store.uploads.encode(class_list))
 
     def finish(self, files: Mapping[str, str | bytes], class_list: ClassList) -> None:
-        """Write the whole class's files. One that somebody else wrote or edited is never lost."""
+        """Write the whole class's files, and put everything in place.
+
+        A file that a person wrote or edited is never lost. Its checksum is not one that we noted,
+        so it is copied to the history.
+        """
         plan, ours = self.update.plan, self.store.decisions.recall("checksums", set[int], set())
         for name in CLASS_FILES:
             if not (present := read_if_there(self.path / name)):
@@ -113,7 +120,7 @@ class OutputFolder:
             if name in files:
                 is_kept = self._has_changed or not is_ours
             else:
-                # Yesterday's gradebook.csv must not be taken for today's.
+                # This run makes no such file, and an earlier run's must not pass for a new one.
                 if is_ours:
                     plan.removed.append(name)
                 is_kept = self._has_changed or name != "changes.csv"

@@ -1,4 +1,7 @@
-"""HTML pages. Each is one file that asks nothing of the network, and all text in it is escaped."""
+"""Makes each student's two HTML pages, and sets up the templates of every page.
+
+A page is one file that asks nothing of the network, and all text in it is escaped.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -19,6 +22,7 @@ _MOST_CODE = 200_000
 
 
 def feedback_page(result: Result) -> str:
+    """What the student is told, for feedback/ID.html."""
     return template("feedback.html").render(
         result=result,
         questions=[(question, student_view.explain(question)) for question in result.questions],
@@ -28,7 +32,7 @@ def feedback_page(result: Result) -> str:
 
 
 def staff_page(result: Result, code: bytes) -> str:
-    """All that is known of one submission, for staff/STEM.html."""
+    """All that is known of one submission, for staff/ID.html."""
     return template("staff.html").render(
         result=result,
         stem=file_stem(result.student),
@@ -69,5 +73,5 @@ def _prose(text: str) -> Markup:
 
 
 def _list_items(text: str) -> Markup:
-    """A line an item. Escaping the whole at once is many times quicker than a template's loop."""
+    """An <li> for each line. Escaping all at once is many times quicker than a template's loop."""
     return Markup("<li>" + str(escape(text)).replace("\n", "\n<li>"))

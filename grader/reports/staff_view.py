@@ -1,4 +1,4 @@
-"""The detail behind a mark, hidden inputs and all. For the staff, or once marks are final."""
+"""Words the detail behind a mark, with hidden inputs. Students see it only after --reveal."""
 
 from msgspec.structs import replace
 
@@ -6,13 +6,14 @@ from grader.results import Failure, Override, QuestionResult, Result
 
 
 def as_graded(question: QuestionResult) -> QuestionResult:
-    """With the score that the checks gave, which is the only one that they can explain."""
+    """The question with the score that its cases gave, before any override."""
     if question.score_before_override is None:
         return question
     return replace(question, score=question.score_before_override, score_before_override=None)
 
 
 def deciding_failures(question: QuestionResult) -> tuple[Failure, ...]:
+    """The failures that the question's mark is based on."""
     if question.hidden.failures or as_graded(question).score == question.max_score:
         return question.hidden.failures
     # A limit or a forbidden call in the public checks lost it before any hidden case ran.
@@ -35,6 +36,7 @@ def hidden_detail(question: QuestionResult) -> str:
 
 
 def question_facts(question: QuestionResult) -> list[str]:
+    """Short phrases on how the question's mark came about."""
     facts = []
     if question.score_before_override is not None:
         facts.append(f"overridden, graded {question.score_before_override:g}")
@@ -62,7 +64,7 @@ def override_words(override: Override) -> str:
 
 
 def explanation(result: Result, names: list[str] | None = None, most: int | None = None) -> str:
-    """Question by question, each cut to `most` characters."""
+    """The marks and failing cases of the questions in `names`, each cut to `most` characters."""
     sections = []
     for question in result.questions:
         if names is not None and question.name not in names:

@@ -1,4 +1,4 @@
-"""`grades.csv`, `changes.csv` and the list of decisions."""
+"""Makes the CSV reports: grades.csv, changes.csv and history/decisions.csv."""
 
 import csv
 import io
@@ -35,6 +35,7 @@ def grades_line(result: Result, config: Config) -> str:
 
 
 def grades_table(lines: dict[str, str], config: Config) -> str:
+    """grades.csv, from each student's `grades_line`."""
     header = _lines([[*GRADES_COLUMNS, *config.questions]])
     return header + "".join(lines[student] for student in sorted(lines))
 
@@ -72,7 +73,7 @@ def _words(what: What) -> tuple[str, str]:
 
 
 def as_text_cell(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula."""
+    """Put a quote before text that a spreadsheet would otherwise run as a formula."""
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
     return f"'{text}" if is_formula else text
 

@@ -1,4 +1,4 @@
-"""What the staff see in the terminal."""
+"""Prints what the staff see in the terminal: progress, summaries and lists of questions."""
 
 import sys
 import time
@@ -24,12 +24,14 @@ _SECONDS_BETWEEN_LINES = 10
 
 @dataclass(slots=True)
 class SummaryRow:
-    """All that is kept of a result once it is written."""
+    """The little that the summary keeps of one student's result."""
 
     name: str
     status: Status
     score: float | None
+    # What they lost marks on.
     lost: str
+    # Why they need a person, if they do.
     attention: str
 
 
@@ -50,6 +52,7 @@ def summary_row(result: Result) -> SummaryRow:
         attention.insert(0, "No mark yet.")
     elif result.score is None:
         attention.insert(0, f"{result.status.value}: {result.problem}")
+    # Interned, since in a large class many students have the same text.
     return SummaryRow(
         result.name,
         result.status,
@@ -128,6 +131,7 @@ def summarise_undo(changes: Sequence[Change], notices: Sequence[Notice], kept_in
 
 
 def _print_notices(out: Console, notices: Sequence[Notice]) -> None:
+    """Those that need action come last, where they are still on the screen."""
     for notice in sorted(notices, key=lambda notice: notice.needs_action):
         out.print(
             clip(notice.heading),
@@ -164,7 +168,7 @@ def progress(system: str, total: int, class_size: int) -> Iterator[Callable[[], 
     unchanged = f", {class_size - total} unchanged" if total < class_size else ""
     click.echo(f"{system}: {total} to grade{unchanged}")
     if total > 1 and sys.stderr.isatty():
-        # click's bar, unlike rich's, needs no thread, and this process forks.
+        # This process forks, so it must start no thread. rich's bar would, and click's does not.
         with click.progressbar(
             length=total, label="Grading", show_pos=True, file=sys.stderr
         ) as bar:
@@ -195,7 +199,7 @@ def list_assignment(assignment: Assignment) -> None:
 
 
 def _console() -> Console:
-    """Without markup: a student's name in square brackets stays as it is."""
+    """Without rich's markup, so that a student's name in square brackets stays as it is."""
     return Console(markup=False, highlight=False, emoji=False)
 
 

@@ -16,7 +16,7 @@ from grader.submissions.fingerprint import upload_id
 
 
 class Reports:
-    """The reports of one class, on their way into the output folder.
+    """Writes the reports of one class into the output folder.
 
     `add` writes a student's pages as soon as the store has their raw result, so that a run need not
     hold every result. `add_the_rest` and `finish` do all that is left.
@@ -57,13 +57,16 @@ class Reports:
                 self.add(student)
 
     def stop_early(self) -> None:
-        """A first run's finished results are in the folder already, and get a table."""
+        """After Ctrl+C, a first run gets a grades.csv of those done. A regrade changes no report."""
         if self.folder.is_new:
             table = tables.grades_table(self._csv_lines, self._config)
             self.folder.finish({"grades.csv": table}, self._class_list)
 
     def finish(self, column: ColumnHistory | None = None) -> None:
-        """Put all the reports in place. With the gradebook's `column`, fill that in too."""
+        """Put all the reports in place. With the gradebook's `column`, fill that in too.
+
+        `store.column.last_column` gives the column of the export that the store has kept.
+        """
         folder, table = self.folder, tables.grades_table(self._csv_lines, self._config)
         files: dict[str, str | bytes] = {"grades.csv": table}
         if gone := tuple(each.student for each in folder.remove_all_but(self.rows)):

@@ -1,6 +1,6 @@
-"""Raw results, by what they depend on. Losing them costs only the time to grade again.
+"""Keeps raw results, so that work which has not changed is not graded again.
 
-Whoever has it open holds its lock, which keeps a second run out of the folder.
+A raw result is one before overrides and lateness. Losing these costs only the time to regrade.
 """
 
 import msgspec
@@ -8,11 +8,16 @@ import msgspec
 from grader.results import Basis, Result, Status
 from grader.store.database import Database
 
-# Put before the key of a fault, which is kept for the reports but never spares a regrade.
+# The prefix of the key of a grader's fault. The reports show it, but the next run grades again.
 _FAULT = "fault "
 
 
 class Cache(Database):
+    """The raw results, by student and by all that they depend on.
+
+    It is locked for as long as it is open, which keeps a second run out of the folder.
+    """
+
     SET_UP = """
         PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
         PRAGMA cache_size = 64;
@@ -24,7 +29,7 @@ class Cache(Database):
     IF_DAMAGED = "Delete it, and everyone is graded afresh."
 
     def has(self, student: str, basis: Basis) -> bool:
-        """Whether this work need not be graded again. After a fault of the grader's, it does."""
+        """Whether there is a result for this work. A grader's fault does not count as one."""
         return bool(self._run("SELECT 1 FROM raw WHERE key = ?", [_key(student, basis)]))
 
     def raw(self, student: str, basis: Basis) -> tuple[Result, bytes]:

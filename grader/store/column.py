@@ -1,4 +1,4 @@
-"""The gradebook's column from run to run: whose its marks are, and which may be replaced."""
+"""Remembers the gradebook's column between runs, so that no mark that a person typed is lost."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -20,18 +20,19 @@ from grader.store.uploads import ClassList
 
 
 class Export(Struct):
-    """The last gradebook that was given, so that `undo` can fill it in again.
+    """Describes the last gradebook that was given, so that it can be filled in again."""
 
-    `file` names its copy among the uploads, and `saved` is when the original was written, in ns.
-    """
-
+    # The name of its copy among the uploads.
     file: str
+    # When the original was written, in nanoseconds.
     saved: int
     heading: str
     points: float
 
 
 class ColumnHistory:
+    """Fills in one export's column, knowing which marks are ours and which may be replaced."""
+
     def __init__(self, store: Store, book: Gradebook, matching: Matching) -> None:
         self.store, self.book, self.matching = store, book, matching
         self._key = f"column {book.column.key}"
@@ -39,11 +40,14 @@ class ColumnHistory:
 
     @property
     def export(self) -> str:
-        """Tells the export that was taken from any other, even one with the same content."""
+        """Identifies the export. A later one has another id, even if its content is the same."""
         return self._sheets.export
 
     def take_export(self, to_replace: Mapping[str, str]) -> list[Notice]:
-        """Record what the export shows. `to_replace` has the upload of each student asked for."""
+        """Keep a copy of the export, and record what it shows.
+
+        `to_replace` has the students whose marks the TA asked to replace, each with their upload.
+        """
         book, decisions, earlier = self.book, self.store.decisions, last_export(self.store)
         content, saved = book.table.path.read_bytes(), book.table.path.stat().st_mtime_ns
         file = self.store.uploads.keep(hashlib.sha256(content).hexdigest(), content).name
@@ -89,7 +93,7 @@ class ColumnHistory:
         )
 
     def offered(self, filled: Filled) -> None:
-        """Call it once gradebook.csv is there to be imported."""
+        """Record the marks that may now be imported. Call it once gradebook.csv is in place."""
         self._sheets.offer(filled.written)
         self.store.decisions.note(self._key, self._sheets)
 

@@ -1,4 +1,4 @@
-"""An SQLite file with a table of named notes, whose failures are told in a TA's words."""
+"""What the store's two SQLite files, the cache and the decisions, have in common."""
 
 import errno
 import json
@@ -25,9 +25,13 @@ def from_json(content: bytes, kind: Any, as_other: Callable[[type, Any], Any] | 
 
 
 class Database:
-    # The statements that open it, how long to wait for another writer, and the cure for damage.
+    """An SQLite file with a table of named notes. Its errors say what a TA can do about them."""
+
+    # The statements that are run when it is opened.
     SET_UP = ""
+    # How long to wait for another writer.
     WAIT_SECONDS = 0
+    # What the TA is told to do if the file is damaged.
     IF_DAMAGED = ""
 
     def __init__(self, path: Path) -> None:
@@ -40,11 +44,13 @@ class Database:
         self._db.close()
 
     def recall(self, key: str, kind: type[_T], default: _T) -> _T:
+        """The value that `note` stored under this key."""
         rows = self._run("SELECT value FROM notes WHERE key = ?", [key])
         return msgspec.json.decode(rows[0][0], type=kind) if rows else default
 
     def note(self, key: str, value: object) -> None:
-        # Writing nothing where nothing changes spares a wait for the disk.
+        """Store a value as JSON, in place of any other under this key."""
+        # An unchanged value is not written, which saves a wait for the disk.
         self._run(
             "INSERT INTO notes VALUES (?, ?) ON CONFLICT (key) "
             "DO UPDATE SET value = excluded.value WHERE value != excluded.value",
@@ -67,7 +73,7 @@ class Database:
         try:
             yield
         except sqlite3.OperationalError as error:
-            # Python 3.10 gives no error code.
+            # Python 3.10 gives no error code, so SQLite's message is all that there is to go by.
             if "locked" in str(error):
                 folder = self.path.parents[1]
                 said = f"{folder}: another run is writing here. Wait for it to end."

@@ -1,7 +1,7 @@
-"""What people decided, with who, when and for which upload. Nothing here is ever deleted.
+"""Records what the staff decided, with who, when and for which upload.
 
-It is apart from the cache, and takes no lock for longer than one short transaction, so another
-process can read or add decisions while a run is grading.
+It is a file apart from the cache, and takes no lock for longer than one short transaction, so
+another process can read or add decisions while a run is grading.
 """
 
 import getpass
@@ -17,22 +17,25 @@ from grader.store.database import Database, from_json, to_json
 
 
 class Overridden(Struct, frozen=True, tag="override"):
-    """One row of the overrides, with its file and the id as typed, where those are known."""
+    """One row of the overrides applies."""
 
     override: Override
+    # The file that the row is in, and the student's id as typed there. Format 1 kept neither.
     source: str = ""
     typed: str = ""
 
 
 class FileAdded(Struct, frozen=True, tag="added"):
-    """`file`, in the output folder, stands in for the student's upload."""
+    """A file that was added by hand is graded in place of the student's upload."""
 
+    # Its path in the output folder.
     file: str
 
 
 class OverridesNamed(Struct, frozen=True, tag="overrides_file"):
-    """A file given with --overrides. Its path is relative if it is in the output folder."""
+    """A file that was given with --overrides is read on every run."""
 
+    # Relative if the file is in the output folder.
     path: str
 
 
@@ -54,19 +57,23 @@ _W = TypeVar("_W", bound=What, covariant=True)
 
 @dataclass(frozen=True)
 class Decision(Generic[_W]):
-    """`upload` is the fingerprint of the student's work that it is about, if there was any."""
+    """One entry of the record: what was decided, by whom, and whether it has ended."""
 
     number: int
     what: _W
     student: str
+    # The fingerprint of the student's work that it is about, if there was any.
     upload: str
     made_by: str
     made_at: str
+    # These two are empty while it stands.
     ended_by: str
     ended_at: str
 
 
 class Decisions(Database):
+    """The record of decisions. One that is withdrawn is marked as ended, and never deleted."""
+
     # With SQLite's own journal, and not its write-ahead log, which fails on a shared drive.
     SET_UP = """
         PRAGMA synchronous = EXTRA;
@@ -85,6 +92,7 @@ class Decisions(Database):
         return [Decision(number, from_json(what, What), *rest) for number, what, *rest in rows]
 
     def standing(self, kind: type[_W]) -> list[Decision[_W]]:
+        """The decisions of this kind that have not ended, oldest first."""
         rows = self._run("SELECT * FROM decisions WHERE ended_at = '' ORDER BY number")
         return [
             Decision(number, what, *rest)

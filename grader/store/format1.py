@@ -1,4 +1,4 @@
-"""Opens an output folder of format 1, which kept decisions among the cache's notes."""
+"""Converts an output folder of format 1, which kept its class and decisions in the cache."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
@@ -20,6 +20,8 @@ _BY = "unknown (before decisions were recorded)"
 
 
 class _OldStudent(Struct):
+    """What format 1 kept of a student."""
+
     basis: Basis
     name: str
     ids: tuple[tuple[IdKind, str], ...]
@@ -30,6 +32,8 @@ class _OldStudent(Struct):
 
 
 class _OldAddedFile(Struct):
+    """What format 1 kept of a file that was added by hand."""
+
     file: str
     upload: str
 
@@ -37,7 +41,10 @@ class _OldAddedFile(Struct):
 def move_decisions(
     out: Path, cache: Cache, decisions: Decisions, results: Iterable[Result]
 ) -> None:
-    """`results` are those in the folder: they say which upload each override was applied to."""
+    """Write the class list and the record of decisions from the cache's notes.
+
+    `results` are those in the folder. They say which overrides were applied to each student.
+    """
     added = cache.recall("added", dict[str, _OldAddedFile], {})
     class_list = _class_list(cache, added)
     for student, each in class_list.members.items():
@@ -71,7 +78,8 @@ def _class_list(cache: Cache, added: Collection[str]) -> ClassList:
     members = {}
     for student, known in cache.recall("students", dict[str, _OldStudent], {}).items():
         facts = known.name, known.ids, known.time, known.late, known.flags
-        # Moodle's address was taken from the download, where the number may be a group's.
+        # Format 1 named a page in Moodle's feedback.zip by a number from the download. That may be
+        # a group's, and send the page to the wrong student, so the name is dropped.
         address = "" if IdKind.PARTICIPANT in dict(known.ids) else known.feedback_name
         listed = Submission(student, (), *facts, feedback_name=address)
         upload = uploads.get(student, "") if uploads else known.basis.submission
@@ -81,7 +89,11 @@ def _class_list(cache: Cache, added: Collection[str]) -> ClassList:
 
 
 def _add_problem_code(cache: Cache, student: str, basis: Basis) -> None:
-    """Format 1 stored a problem's words alone. This is the one problem that reports act on."""
+    """Give a kept result the one problem code that reports act on.
+
+    Format 1 stored a problem's words alone, so there is nothing else to go by. The words here are
+    that release's, and must not follow a later change of the message.
+    """
     if cache.has(student, basis):
         result, code = cache.raw(student, basis)
         if result.problem.endswith("are different answers. Keep the one to be graded."):
@@ -89,7 +101,10 @@ def _add_problem_code(cache: Cache, student: str, basis: Basis) -> None:
 
 
 def _sheets(cells: dict[str, list[str]]) -> Sheets:
-    """From each cell's values in turn. Which of them were in one file was not kept."""
+    """Rebuild the gradebook.csv files that were offered, from each cell's values in order.
+
+    Format 1 did not keep which values were in one file, so each cell's Nth are taken together.
+    """
     sheets = Sheets()
     for turn in range(max(map(len, cells.values()))):
         sheets.offer({row: values[min(turn, len(values) - 1)] for row, values in cells.items()})

@@ -1,7 +1,7 @@
 """Changes the output folder's files all together, and keeps what they replace under `history/`.
 
-New files wait in a staging folder. Writing the plan is the one step that commits to them: a
-command that is killed before it has changed nothing, and after it the next command carries on.
+New files wait in a staging folder, and writing the plan commits to them. A command that is killed
+before that has changed nothing. If it is killed after that, the next command finishes the plan.
 """
 
 import os
@@ -15,26 +15,33 @@ from msgspec import Struct
 from grader.errors import InputError
 from grader.files import as_bytes, read_if_there, write_atomically
 
+# Ends the name of a run in the history that `undo` made or took back, and so passes over.
 UNDONE = "-undone"
 _STAGED, _PLAN = ".grader/next", ".grader/next.json"
 
 
 class UpdatePlan(Struct):
-    """Files are named by their paths in the folder, and runs by their names in `history/`."""
+    """Lists all that one update does, so that another command can finish it."""
 
+    # The name of this run's folder in `history/`.
     run: str
+    # These three hold paths in the output folder.
     written: list[str] = []
     removed: list[str] = []
+    # Files that are copied to the history before they are replaced or removed.
     set_aside: set[str] = set()
+    # The names of the runs in the history that this one takes back.
     undone_runs: list[str] = []
 
 
 def runs(folder: Path) -> list[Path]:
-    """Oldest first."""
+    """Each run's folder in the history, oldest first."""
     return sorted(filter(Path.is_dir, (folder / "history").glob("[0-9]" * 4 + "_????-??-??_*")))
 
 
 class Update:
+    """Stages the new files of one run, until `commit` puts them all in place."""
+
     def __init__(self, folder: Path, suffix: str = "") -> None:
         number = max((int(run.name[:4]) for run in runs(folder)), default=0) + 1
         self.folder = folder

@@ -19,6 +19,7 @@ import msgspec
 from grader.confinement.routes import ENGINE, package_folders, python_folders
 
 _ONLY_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
+# Python's audit events, by what they do.
 _OPENS = {"open", "sqlite3.connect", "ctypes.dlopen"}
 _LISTS = {"os.listdir", "os.scandir"}
 _MAKES = {"tempfile.mkstemp", "tempfile.mkdtemp"}
@@ -30,6 +31,8 @@ NOT_THERE = "absent"
 
 
 class ReadKind(str, Enum):
+    """What sort of thing a suite depends on."""
+
     FILE = "file"
     LISTING = "listing"
     # With no name, it stands for the names of all the variables.
@@ -41,6 +44,11 @@ class ReadKind(str, Enum):
 
 
 class ReadWatch:
+    """Logs each read the first time that it happens, with the state of what was read.
+
+    The log is a line of JSON for each, given to `write`. Forked processes go on logging to it.
+    """
+
     def __init__(
         self,
         write: Callable[[bytes], object],
@@ -52,16 +60,23 @@ class ReadWatch:
         mock = os.path.join(os.path.dirname(os.__file__), "unittest", "mock.py")
         self._packages = (mock, *(folder + os.sep for folder in package_folders()))
         self._libraries = tuple(folder + os.sep for folder in python_folders())
-        # Packages have a fingerprint of their own, and temporary files are added as they are made.
+        # Paths that are never logged. Installed packages have a fingerprint of their own. Each
+        # temporary file or folder is added here as it is made.
         self._ignored = (*self._libraries, "/proc/", "/sys/", "/dev/")
         self._is_on = False
 
     @contextmanager
     def on(self) -> Iterator[None]:
-        """Python has no audit event for where an import looks, a variable, or a file's status."""
+        """Watch while inside this block.
+
+        Python has no audit event for reading a variable or a file's status, or for where an import
+        looks, so those are patched.
+        """
         watch = self
 
         class WatchedEnvironment(type(os.environ)):  # type: ignore[misc]
+            """Takes the place of the class of `os.environ`, to log the variables that are read."""
+
             def __getitem__(self, name: str) -> Any:
                 if watch._is_on and not str(name).startswith("PYTEST_") and watch._by_course():
                     watch._log(ReadKind.VARIABLE, name)
@@ -132,7 +147,7 @@ class ReadWatch:
     def _log_path(self, kind: ReadKind, file: Any) -> None:
         if not isinstance(file, str | bytes | os.PathLike):
             return  # the number of a file that is already open
-        # With any `..` left in: after a link, it does not lead back to where the path came from.
+        # The path is logged with any `..` left in, since `link/..` is not the folder of the link.
         path = os.fsdecode(file)
         try:
             path = path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
@@ -147,18 +162,21 @@ class ReadWatch:
             # With cached bytecode, an import does not open the source.
             folder = os.path.dirname(path).removeprefix(sys.pycache_prefix or "")
             path = os.path.join(folder.removesuffix("__pycache__"), name.partition(".")[0] + ".py")
-        # pytest imports a conftest's plugins itself, so code counts whoever asks for it.
+        # A .py file is logged whoever opens it, since pytest imports a conftest's plugins itself.
         is_code = kind is ReadKind.FILE and path.endswith(".py")
         if (kind, path) not in self._known and (is_code or self._by_course(through_packages=True)):
             self._log(kind, path)
 
     def _by_course(self, through_packages: bool = False) -> bool:
-        """Whether the call comes from the course's code, and not from the engine or a package."""
+        """Whether the call comes from the course's code, and not from the engine or a package.
+
+        With `through_packages`, a call that the course's code makes by way of a package counts too.
+        """
         frame: FrameType | None = sys._getframe(1)
         while frame:
             file = frame.f_code.co_filename
             if file == __file__ or file.startswith("<"):
-                pass
+                pass  # these hooks, and code with no file, do not show who is calling
             elif file.startswith(f"{ENGINE}{os.sep}"):
                 return False
             elif not file.startswith(self._libraries):
@@ -177,7 +195,10 @@ class ReadWatch:
 
 
 def state_of(kind: ReadKind, name: str, environment: Mapping[str, str]) -> str:
-    """Calls neither `open` nor `os.path.exists`, which a suite may have replaced for a case."""
+    """A digest of what a read would find, which changes when that does.
+
+    It calls neither `open` nor `os.path.exists`, which a suite may have replaced for a case.
+    """
     if kind is ReadKind.PROGRAM:
         return os.urandom(8).hex()
     if kind is ReadKind.WRITTEN:

@@ -1,4 +1,4 @@
-"""An output folder, opened for one command: where its files are, and what it remembers."""
+"""Opens an output folder for one command, and says where each of its files is."""
 
 import hashlib
 import re
@@ -17,21 +17,23 @@ from grader.store.decisions import Decisions, Revealed
 from grader.store.history import finish_update
 from grader.store.uploads import CLASS_LIST, ClassList, Uploads
 
-# The folders that have a file for each student. The result is last, since an unchanged result is
-# taken to mean that the others are up to date.
+# The folders that have a file for each student, with its suffix. The result is written last, since
+# an unchanged result is taken to mean that the others are up to date.
 STUDENT_FOLDERS = {"code": ".py", "feedback": ".html", "staff": ".html", "results": ".json"}
 CLASS_FILES = ("grades.csv", "index.html", "gradebook.csv", "feedback.zip", "changes.csv")
 _OWN, _DECISIONS = ".grader", "decisions.sqlite"
 
 
 class Store:
+    """All that an output folder remembers: raw results, decisions, uploads and the class."""
+
     def __init__(self, path: Path, cache: Cache, decisions: Decisions) -> None:
         self.path, self.cache, self.decisions = path.absolute(), cache, decisions
         self.uploads = Uploads(path)
 
     @property
     def assignment(self) -> str:
-        """The name of the one whose marks are here, if any are."""
+        """The name of the assignment whose marks are here. Empty for a new folder."""
         return self.decisions.recall("assignment", str, "")
 
     @property
@@ -49,7 +51,7 @@ class Store:
 
 @contextmanager
 def open_store(path: Path) -> Iterator[Store]:
-    """Makes the folder if need be, and takes that back if the command is then refused."""
+    """Makes the folder if need be, and removes it again if the command's input is refused."""
     if not is_ours(path):
         _refuse_others_files(path)
     own = path.absolute() / _OWN
@@ -84,7 +86,7 @@ def _refuse_others_files(path: Path) -> None:
 
 
 def _recover(store: Store) -> None:
-    """From a command that was killed, and from an earlier release."""
+    """Tidy up after a command that was killed, and convert a folder of format 1."""
     if store.assignment:
         for name in STUDENT_FOLDERS:
             (store.path / name).mkdir(exist_ok=True)
@@ -99,7 +101,7 @@ def _recover(store: Store) -> None:
 
 
 def file_stem(student: str) -> str:
-    """The id itself where every file system takes it; else as much of it, kept unique."""
+    """The name of a student's files: their id or, if a file system may refuse it, a safe form."""
     stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]|^\.', "_", student).encode()[:150].decode(errors="ignore")
     return stem if stem == student else f"{stem}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
 
@@ -125,7 +127,7 @@ def as_result(content: bytes) -> Result | None:
 
 
 def results_in(folder: Path, but: Iterable[str] = ()) -> Iterator[Result]:
-    """Those of an output folder or of one run in its history, but for some students'."""
+    """The results in an output folder or in one run of its history, except those of `but`."""
     skipped = set(map(file_stem, but))
     for path in sorted(folder.glob("results/*.json")):
         result = None if path.stem in skipped else as_result(read_if_there(path))
@@ -134,4 +136,5 @@ def results_in(folder: Path, but: Iterable[str] = ()) -> Iterator[Result]:
 
 
 def is_ours(path: Path) -> bool:
+    """Whether `grader grade` has used this folder."""
     return (path / _OWN).is_dir()

@@ -1,4 +1,7 @@
-"""What a suite reads beyond its own folders, so that a change there has it graded again."""
+"""Notices a change to anything outside its own folders that a suite depends on.
+
+That is the installed packages, and whatever `read_watch.py` saw the suite read on earlier runs.
+"""
 
 import hashlib
 import os
@@ -16,20 +19,23 @@ from grader.errors import GraderFault
 from grader.store.cache import Cache
 from grader.store.read_watch import NOT_THERE, ReadKind, ReadWatch, state_of
 
-# A shell changes these from one command to the next.
+# A shell changes these variables from one command to the next, so they are not compared.
 _SET_BY_THE_SHELL = {"PWD", "OLDPWD", "SHLVL", "_"}
 
 
 class _KnownReads(Struct):
-    """`generation` goes up each time that one of `states` no longer holds."""
+    """What the cache remembers of one suite's reads."""
 
+    # Goes up each time that something which the suite read is found to have changed.
     generation: int = 0
+    # The path of the course's folder.
     course: str = ""
+    # The kind and name of each thing that was read, and its `state_of` at that time.
     states: list[tuple[ReadKind, bytes, str]] = []
 
 
 class SuiteReads:
-    """`version` names the suite together with all that it is known to read."""
+    """Remembers what a suite reads, and gives the suite a new version when any of that changes."""
 
     def __init__(self, assignment: Assignment, cache: Cache, log: Path) -> None:
         self._log = log
@@ -43,6 +49,7 @@ class SuiteReads:
         if self._reads.course != course or self._has_any_changed():
             self._reads = _KnownReads(self._reads.generation + 1, course, self._written())
         cache.note(self._key, self._reads)
+        # A raw result is kept under this, so a new version has everyone graded again.
         self.version = assignment.fingerprint
         if self._reads.generation:
             self.version += f".{self._reads.generation}"
@@ -60,13 +67,14 @@ class SuiteReads:
         """Raises GraderFault if somebody has edited a file since the suite read it."""
         states = self._reads.states
         if any(kind is ReadKind.PROGRAM for kind, _, _ in states):
-            return  # it may have been that program
+            return  # a program that the suite started may have made the change
         written = {os.path.realpath(name) for _, name, _ in self._written()}
         for kind, name, state in states:
             if kind is not ReadKind.FILE or state == NOT_THERE or os.path.realpath(name) in written:
                 continue
             if state != state_of(kind, os.fsdecode(name), {}):
-                # It may be the suite's own compiled code that writes it, so it stops only one run.
+                # The suite's own compiled code may be writing it, which we cannot see. So it is
+                # counted as written by the suite from here on, and stops only this one run.
                 excused = [(ReadKind.WRITTEN, name, ""), *self._written()]
                 reads = _KnownReads(self._reads.generation + 1, self._reads.course, excused)
                 self._cache.note(self._key, reads)
@@ -84,7 +92,7 @@ class SuiteReads:
 
             def save() -> None:
                 lines = reader.readlines()
-                # A judge may be in the middle of writing its line.
+                # Another process may be in the middle of writing the last line.
                 if lines and not lines[-1].endswith(b"\n"):
                     reader.seek(-len(lines.pop()), os.SEEK_CUR)
                 for line in lines:

@@ -1,4 +1,4 @@
-"""The class as the last run had it, with a copy of each upload, so that it can be graded again."""
+"""Keeps the list of the class and a copy of each upload, so a regrade needs no download."""
 
 import hashlib
 from pathlib import Path
@@ -22,11 +22,12 @@ class Member(Struct, omit_defaults=True):
     # Their work as the download gave it, and its fingerprint, which is empty if it gave none.
     listed: Submission
     upload: str
-    # The same with what the gradebook added, if it added anything, and without the files.
+    # `listed` with what the gradebook added, and without the files. None if it added nothing.
     matched: Submission | None = None
     # The fingerprint of what their mark is for, which may be a file added by hand.
     graded: str = ""
-    # The gradebook export that gave their hand-in time, and their upload when it first did so.
+    # If the gradebook gave their hand-in time: the id of that export, and the fingerprint of the
+    # upload that they had when it was first given.
     timed: tuple[str, str] = ("", "")
     # Only for a student whom format 1 graded. It kept no uploads, so this raw result has to serve.
     basis: Basis | None = None
@@ -48,10 +49,10 @@ class Member(Struct, omit_defaults=True):
 
 
 class ClassList(Struct):
-    """The class as one run had it. It goes into the folder together with that run's reports."""
+    """The class as one run had it, which is saved as class.json with that run's reports."""
 
     members: dict[str, Member] = {}
-    # False for files that were graded one by one, with no class to join.
+    # False if the folder has only ever been given one student's file at a time.
     is_download: bool = False
     # The settings that decided which of the download's files were taken.
     read_with: str = ""
@@ -60,7 +61,10 @@ class ClassList(Struct):
 
 
 class Uploads:
-    """Each file is named by its hash, so one that many students or downloads hold is kept once."""
+    """The folder of copies of uploaded files and gradebook exports.
+
+    Each is named by its hash, so one that many students or downloads hold is kept once.
+    """
 
     def __init__(self, out: Path) -> None:
         self.folder = out.resolve() / _UPLOADS
@@ -73,6 +77,7 @@ class Uploads:
         return path
 
     def is_whole(self, submission: Submission) -> bool:
+        """Whether the copy of each of its files is still there and unchanged."""
         copies = (path for _, path in submission.parts if path.parent == self.folder)
         return all(
             path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == path.name
@@ -80,7 +85,7 @@ class Uploads:
         )
 
     def encode(self, class_list: ClassList) -> bytes:
-        """With paths that still hold when the output folder is moved."""
+        """The content of class.json. Copies go by name alone, so the folder can be moved."""
         return to_json(
             class_list, lambda path: path.name if path.parent == self.folder else str(path)
         )

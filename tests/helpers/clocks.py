@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+# Clocks that change at 2:00, at midnight, by half an hour, and by two hours.
 CHANGES = [
     ("America/New_York", datetime(2027, 3, 14, 2)),
     ("America/New_York", datetime(2027, 11, 7, 2)),

@@ -54,6 +54,8 @@ def export(cells):
 
 
 class Term:
+    """Edits the course, the class and the overrides in one folder, and runs commands there."""
+
     def __init__(self, folder):
         self.folder, self.out = folder, folder / "marks"
         stub = ANSWER.replace("return {}", "raise NotImplementedError")
@@ -96,7 +98,7 @@ class Term:
         return self.run("undo", "marks", **how)
 
     def killed(self, move, *arguments):
-        """Whether it was killed before it could end."""
+        """Run a command that is killed after it has moved `move` files. False if it ends first."""
         command = [sys.executable, "-c", KILLED, str(move), *arguments]
         return subprocess.run(command, cwd=self.folder, capture_output=True).returncode == -9
 
@@ -123,6 +125,7 @@ class Term:
         return self.table("marks/history/decisions.csv")
 
     def reports(self):
+        """The content of each file of the output folder, but for what the folder remembers."""
         return {
             path.relative_to(self.out).as_posix(): path.read_bytes()
             for path in self.out.rglob("*")

@@ -1,4 +1,4 @@
-"""What we skip, refuse or lack goes to a person if it may have cost marks, and only then."""
+"""The staff are told of something that we skip, refuse or lack only if it may have cost marks."""
 
 import csv
 
@@ -31,7 +31,7 @@ def quietly(line):
     return solution(normal_equations=f"try:\n    {line}\nexcept Exception:\n    return y\n{SOLVE}")
 
 
-# Each loses normal_equations and nothing else. The work, and words of its note and its flag.
+# Work that loses normal_equations and nothing else, with words that its note and flag must have.
 DOUBTED = {
     "own_data": (using("RIDGE = float(open('C:/me/ridge.txt').read())"), "FileNotFoundError"),
     "slow_search": (using("RIDGE = 1\nwhile RIDGE:\n    RIDGE += 1"), "did not finish"),

@@ -22,7 +22,6 @@ FULL = Result(
     assignment="",
     title="",
 )
-# Clocks that change at 2:00, at midnight, by half an hour, and by two hours.
 
 
 def days_late(late, submitted, due):

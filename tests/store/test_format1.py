@@ -1,4 +1,4 @@
-"""An output folder that the first release wrote (released/make.py) opens whole."""
+"""An output folder that the first release wrote (see released/make.py) loses nothing."""
 
 import json
 import shutil

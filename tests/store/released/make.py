@@ -1,6 +1,6 @@
 """Writes format1.zip: a made-up course with an output folder as the first release left it.
 
-python tests/released/make.py CHECKOUT_OF_THAT_RELEASE
+python tests/store/released/make.py CHECKOUT_OF_THAT_RELEASE
 """
 
 import os
