@@ -37,7 +37,7 @@ class Undone:
 
 
 @dataclass(frozen=True)
-class _Earlier:
+class _BeforeChange:
     """What the history holds of the time before the runs that are taken back."""
 
     # Those runs' folders in the history, newest first.
@@ -96,7 +96,7 @@ def undo(store: Store) -> Undone:
     return Undone(changes, notices, store.path / "history" / folder.update.plan.run)
 
 
-def _before_last_change(store: Store, now: Mapping[str, Result]) -> _Earlier:
+def _before_last_change(store: Store, now: Mapping[str, Result]) -> _BeforeChange:
     """Go back through the history until a mark differs from `now`, or the class lacks someone."""
     runs = []
     replaced: dict[str, tuple[Result, Path]] = {}
@@ -111,11 +111,11 @@ def _before_last_change(store: Store, now: Mapping[str, Result]) -> _Earlier:
             for student, (result, _) in replaced.items()
         )
         if has_moved or (class_list and now.keys() - class_list.members.keys()):
-            return _Earlier(runs, replaced, class_list)
+            return _BeforeChange(runs, replaced, class_list)
     raise InputError(f"{store.path}: no regrade has changed a mark here.")
 
 
-def _results_after_undo(now: dict[str, Result], earlier: _Earlier) -> dict[str, Result]:
+def _results_after_undo(now: dict[str, Result], earlier: _BeforeChange) -> dict[str, Result]:
     results = now | {student: result for student, (result, _) in earlier.results.items()}
     if earlier.class_list is None:
         return results
@@ -129,7 +129,9 @@ def _results_after_undo(now: dict[str, Result], earlier: _Earlier) -> dict[str, 
     }
 
 
-def _restore_students(folder: OutputFolder, earlier: _Earlier, students: Collection[str]) -> bool:
+def _restore_students(
+    folder: OutputFolder, earlier: _BeforeChange, students: Collection[str]
+) -> bool:
     """Returns whether any feedback page had to be made anew.
 
     --reveal is a decision, which is not undone, so the pages follow it as it stands.

@@ -57,7 +57,7 @@ class Reports:
                 self.add(student)
 
     def stop_early(self) -> None:
-        """After Ctrl+C, a first run gets a grades.csv of those done. A regrade changes no report."""
+        """After Ctrl+C: a first run gets a grades.csv of those done, and a regrade nothing."""
         if self.folder.is_new:
             table = tables.grades_table(self._csv_lines, self._config)
             self.folder.finish({"grades.csv": table}, self._class_list)
