@@ -15,15 +15,15 @@ from grader.course.assignment import Assignment, assignment_names, load_assignme
 from grader.errors import GraderFault, InputError
 from grader.files import write_atomically
 from grader.grade.single import grade_one
-from grader.gradescope.metadata import Metadata, read_metadata
-from grader.gradescope.results_json import Documents, Json
+from grader.gradescope.metadata import SubmissionMetadata, read_metadata
+from grader.gradescope.results_json import Json, ResultsJson
 from grader.marks.final import with_penalty
 from grader.marks.unmarked import unmarked
 from grader.results import Result, Status
 from grader.submissions.model import Submission
 
 # Of Gradescope's time-out, past which the student would get 0 and see nothing.
-_OUR_SHARE = 0.85
+_SHARE_OF_TIMEOUT = 0.85
 
 
 def main() -> None:
@@ -45,39 +45,37 @@ def _prepare(root: Path, assignment: Assignment) -> None:
     print(
         f"The reference: {result.status.value}, {result.score}; confined by {result.confinement}."
     )
-    sys.exit(result.status is not Status.GRADED)
+    sys.exit(0 if result.status is Status.GRADED else 1)
 
 
 def _run(root: Path, assignment: Assignment) -> None:
     started = time.monotonic()
     metadata = read_metadata(root / "submission_metadata.json")
-    documents = Documents(assignment, metadata)
+    results = ResultsJson(assignment, metadata)
 
     def write(document: Json) -> None:
         document["execution_time"] = round(time.monotonic() - started, 2)
         write_atomically(root / "results" / "results.json", msgspec.json.encode(document))
 
     def write_fault(problem: str) -> None:
-        write(documents.unmarked(unmarked(assignment, metadata.student, GraderFault(problem))))
+        write(results.unmarked(unmarked(assignment, metadata.student, GraderFault(problem))))
 
-    if documents.is_over_limit:
-        write(documents.over_limit())
+    if results.is_over_limit:
+        write(results.over_limit())
         return
     # Better than the script's fallback: it keeps the count of attempts and the standing mark.
     write_fault("The run was cut short.")
     signal.signal(signal.SIGALRM, _out_of_time)
-    signal.setitimer(
-        signal.ITIMER_REAL, _OUR_SHARE * 60 * assignment.config.gradescope.timeout_minutes
-    )
+    seconds = _SHARE_OF_TIMEOUT * 60 * assignment.config.gradescope.timeout_minutes
+    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        result = _grade(
-            root, assignment, Submission(metadata.student, (("", root / "submission"),))
-        )
+        submission = Submission(metadata.student, (("", root / "submission"),))
+        result = _grade(root, assignment, submission)
         signal.setitimer(signal.ITIMER_REAL, 0)
         if result.status is Status.GRADED:
-            write(documents.graded(_with_policy(result, assignment, metadata)))
+            write(results.graded(_with_late_penalty(result, assignment, metadata)))
         else:
-            write(documents.unmarked(result))
+            write(results.unmarked(result))
     except Exception as error:
         traceback.print_exc()
         write_fault(str(error))
@@ -92,7 +90,9 @@ def _grade(root: Path, assignment: Assignment, submission: Submission) -> Result
     return grade_one(assignment, submission, route, jail if jail.is_dir() else None)
 
 
-def _with_policy(result: Result, assignment: Assignment, metadata: Metadata) -> Result:
+def _with_late_penalty(
+    result: Result, assignment: Assignment, metadata: SubmissionMetadata
+) -> Result:
     late = assignment.config.late
     if late and metadata.submitted and (due := metadata.due or late.due_time):
         return with_penalty(result, late, metadata.submitted, due)
@@ -105,4 +105,4 @@ if __name__ == "__main__":
     except (GraderFault, InputError) as error:
         print(f"Grader error: {error}", file=sys.stderr)
         # A failed build must show; after a run there is a valid result, which says what happened.
-        sys.exit(int("prepare" in sys.argv))
+        sys.exit(1 if "prepare" in sys.argv else 0)

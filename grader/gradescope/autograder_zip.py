@@ -9,12 +9,13 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from grader.course.assignment import Assignment
+from grader.course.config import Config
 from grader.gradescope.results_json import unfinished
 from grader.publishing.bundle import course_files, engine_wheel, write_zip
 
 _FILES = Path(__file__).with_name("files")
 _SCRIPTS = ("setup.sh", "run_autograder")
-_PYTHON = "3.10.12"
+_DEFAULT_PYTHON = "3.10.12"
 
 
 def write_gradescope_zip(assignment: Assignment, out: Path) -> list[str]:
@@ -27,9 +28,15 @@ def write_gradescope_zip(assignment: Assignment, out: Path) -> list[str]:
     files |= {wheel: content, "unfinished.json": json.dumps(unfinished()).encode()}
     files |= course_files(assignment)
     write_zip(out, files, executable=_SCRIPTS)
-    config = assignment.config
-    # Every question looping, and again with errors carried forward, on half a CPU.
-    runs = sum(1 + bool(question.uses) for question in config.questions.values())
+    return warnings + _container_warnings(assignment.config)
+
+
+def _container_warnings(config: Config) -> list[str]:
+    """Where the assignment's limits allow more than Gradescope's time-out or default memory."""
+    warnings = []
+    # At worst every question runs out of time, and one that uses others does so a second time, when
+    # errors are carried forward. The container's half a CPU then doubles it all.
+    runs = sum(2 if question.uses else 1 for question in config.questions.values())
     minutes = (runs * config.limits.seconds + config.limits.load_seconds) * 2 / 60
     if minutes > 0.8 * config.gradescope.timeout_minutes:
         warnings.append(
@@ -46,22 +53,22 @@ def _add_packages(texts: dict[str, str], packages: tuple[str, ...]) -> list[str]
     warnings = []
     for package in packages:
         name = str(canonicalize_name(package.partition("==")[0]))
-        ours = re.compile(rf"(?im)^{name.replace('-', '[-_.]')}==.*\n")
+        pin_lines = re.compile(rf"(?im)^{name.replace('-', '[-_.]')}==.*\n")
         # A package has several lines where no one version has wheels for every Python.
-        tried = "".join(ours.findall(texts["requirements.txt"] + texts["constraints.txt"]))
-        pin = package if "==" in package else tried.strip() or _installed(name)
+        tried = "".join(pin_lines.findall(texts["requirements.txt"] + texts["constraints.txt"]))
+        pin = package if "==" in package else tried.strip() or _installed_pin(name)
         if pin is None:
             warnings.append(f"{package} is not pinned. Under `packages`, write {package}==VERSION.")
         for file in ("requirements.txt", "constraints.txt"):
-            texts[file] = ours.sub("", texts[file])
+            texts[file] = pin_lines.sub("", texts[file])
         texts["requirements.txt"] += f"{pin or package}\n"
     return warnings
 
 
-def _installed(name: str) -> str | None:
+def _installed_pin(name: str) -> str | None:
     try:
         found = metadata(name)
     except PackageNotFoundError:
         return None
     pythons = SpecifierSet((found.get_all("Requires-Python") or [""])[0])
-    return f"{name}=={found['Version']}" if _PYTHON in pythons else None
+    return f"{name}=={found['Version']}" if _DEFAULT_PYTHON in pythons else None

@@ -1,236 +1,239 @@
-"""`results.json`. Every text in it is marked as plain, so a student's can never become markup."""
+"""Lays out `results.json`: which entries it has, and who sees each one when.
 
-from datetime import timedelta
+What it says to the student comes from `reports/student_view.py`. Every text is marked as plain,
+so that a student's own can never become markup. Gradescope calls the entries "tests".
+"""
+
+from datetime import datetime, timedelta
 from typing import Any
 
 from grader.course.assignment import Assignment
-from grader.gradescope.metadata import OURS, History, Metadata
-from grader.reports import student_view
-from grader.reports.staff_view import explanation
-from grader.reports.student_view import details
-from grader.results import Result, Status
+from grader.gradescope.metadata import OURS, AttemptHistory, SubmissionMetadata
+from grader.reports import staff_view, student_view
+from grader.results import QuestionResult, Result, Status
 
 Json = dict[str, Any]
 
-# Gradescope is seen to cut a test's output at about 100,000 characters.
-_MOST_FOR_A_TEST, _MOST_FOR_STAFF = 6000, 60_000
+# In characters. Gradescope is seen to cut an entry's output at about 100,000.
+_MOST_FOR_STUDENT, _MOST_FOR_STAFF = 6000, 60_000
 _WIDTH = 100
-_TIME = "%Y-%m-%d %H:%M %z"
-_NO_ATTEMPT = "It does not use an attempt."
-_STANDS = "Your last marked attempt stands for now."
-_FOR_STAFF = "NEEDS STAFF"
-_DOUBTED = f"{_FOR_STAFF}: check this mark"
-_TOTAL_TAG = "total"
+_NEEDS_STAFF = "NEEDS STAFF"
+_CHECK_THIS_MARK = f"{_NEEDS_STAFF}: check this mark"
+_CAUSE = "For staff: the cause"
+_TOTAL_TAG, _STAFF_TAG = "total", "needs_staff"
 
 
-def _test(name: str, output: str, visibility: str, passed: bool, **more: Any) -> Json:
+class ResultsJson:
+    """Makes the result of one attempt, whether it was graded, got no mark, or is over the limit."""
+
+    def __init__(self, assignment: Assignment, metadata: SubmissionMetadata) -> None:
+        self._assignment, self._config, self._metadata = assignment, assignment.config, metadata
+        self._history = AttemptHistory(metadata.earlier)
+        # The visibility of every entry that gives away a mark.
+        self._with_marks = self._config.gradescope.hidden_marks
+        self._used = self._attempts_used()
+
+    @property
+    def is_over_limit(self) -> bool:
+        attempts = self._config.attempts
+        return attempts is not None and len(self._used) >= attempts.limit
+
+    def graded(self, result: Result) -> Json:
+        assert result.score is not None
+        entries = [self._total(result.score, is_late=result.late is not None)]
+        if result.notes:
+            entries.append(_entry("Notes on your file", "\n".join(result.notes), "visible", True))
+        for number, question in enumerate(result.questions, 1):
+            if question.public.total:
+                entries.append(self._public_checks(question, f"{number}.1"))
+            entries.append(self._mark(question, f"{number}.2"))
+        if result.late:
+            entries.append(self._late_penalty(result))
+        if result.flags:
+            # Hidden, since it tells that marks were lost, and may quote a hidden input.
+            doubts = "\n".join(result.flags)
+            entries.append(_entry(_CHECK_THIS_MARK, doubts, "hidden", False, tags=[_STAFF_TAG]))
+        entries.append(self._hidden_cases(result))
+        heading = student_view.graded_heading(result, self._config.attempts, len(self._used) + 1)
+        record = self._record(result.status.value, counted=True)
+        return _document(result.score, heading, entries, record)
+
+    def unmarked(self, result: Result) -> Json:
+        """Gradescope must have a score, so the last counted one is repeated in place of a zero."""
+        status = result.status.value
+        entries = [
+            _needs_staff(status, student_view.resubmit_words(result)),
+            _entry(_CAUSE, result.problem, "hidden", False),
+        ]
+        heading = student_view.unmarked_heading(result, self._history.standing is not None)
+        return self._with_standing_mark(status, heading, entries)
+
+    def over_limit(self) -> Json:
+        """For an attempt that is not graded, because the student has none left."""
+        attempts, standing = self._config.attempts, self._history.standing
+        assert attempts and standing
+        again = None
+        if attempts.per_hours:
+            again = self._used[-attempts.limit] + timedelta(hours=attempts.per_hours, minutes=1)
+        entries = []
+        if self._history.standing_suite not in (None, self._assignment.fingerprint):
+            made = standing.time.strftime(student_view.TIME_FORMAT)
+            todo = (
+                "The suite has changed since this mark was given. "
+                f"Staff: make the attempt of {made} the active one, and rerun it."
+            )
+            entries.append(_needs_staff("stale mark", todo))
+        heading = student_view.over_limit_heading(attempts, standing.time, again)
+        return self._with_standing_mark("over_limit", heading, entries)
+
+    def _attempts_used(self) -> list[datetime]:
+        """The times of the earlier attempts that count towards the limit."""
+        attempts, now = self._config.attempts, self._metadata.submitted
+        times = [attempt.time for attempt in self._history.counted]
+        if not attempts or not times:
+            return []
+        if now is None and attempts.per_hours is not None:
+            return []  # there is no telling which of them fall in the period
+        return attempts.used(times, now or times[-1])
+
+    def _total(
+        self, score: float, is_late: bool = False, repeated_from: datetime | None = None
+    ) -> Json:
+        """Gradescope shows a student no total while any entry is hidden, and the staff's always is.
+
+        This entry has no score of its own, so the others still add up to the total.
+        """
+        points = self._config.points
+        title, words = student_view.mark_words(
+            score, points, is_late=is_late, repeated_from=repeated_from
+        )
+        return _entry(title, words, self._with_marks, score >= points, tags=[_TOTAL_TAG])
+
+    def _public_checks(self, question: QuestionResult, number: str) -> Json:
+        said = student_view.explain_public(question.name, question.public)
+        output = f"{said.summary}\n{student_view.details(said, _WIDTH)}".strip()
+        name = f"{question.name}: public checks"
+        return _entry(name, output, "visible", said.passed, number=number)
+
+    def _mark(self, question: QuestionResult, number: str) -> Json:
+        return _entry(
+            question.name,
+            student_view.hidden_words(question),
+            self._with_marks,
+            question.score == question.max_score,
+            number=number,
+            score=question.score,
+            max_score=question.max_score,
+        )
+
+    def _late_penalty(self, result: Result) -> Json:
+        """Its score is negative, so that the entries add up to the final mark."""
+        assert result.late and result.score is not None and result.raw_score is not None
+        return _entry(
+            "Late penalty",
+            student_view.penalty_words(result.late, result.raw_score, result.score),
+            self._with_marks,
+            False,
+            extra_data={"raw_score": result.raw_score},
+            score=round(result.score - result.raw_score, 6),
+            max_score=0,
+        )
+
+    def _hidden_cases(self, result: Result) -> Json:
+        """The staff's entry: how the run went, and each failing hidden case in full."""
+        facts = f"Raw score {result.raw_score:g}. Confinement: {result.confinement}."
+        late, metadata = self._config.late, self._metadata
+        if late and not (metadata.submitted and (metadata.due or late.due)):
+            facts += " The metadata gives no time or due date, so no late penalty was applied."
+        # Each question has an equal share of the entry, less room for its heading.
+        share = _MOST_FOR_STAFF // len(result.questions) - 200
+        detail = staff_view.explanation(result, most=share)
+        return _entry("For staff: the hidden cases", f"{facts}\n\n{detail}", "hidden", True)
+
+    def _with_standing_mark(self, status: str, heading: list[str], entries: list[Json]) -> Json:
+        """A result that uses no attempt, and repeats the last counted attempt's mark, if any."""
+        record, standing = self._record(status, counted=False), self._history.standing
+        if standing is None:
+            return _document(0, heading, entries, record)
+        score = self._history.standing_results.get("score")
+        if not (isinstance(score, int | float) and abs(score) < 1e9):
+            score = standing.score or 0
+        repeated = _entries_to_repeat(self._history.standing_results)
+        if not repeated:
+            # An entry that is not yet visible is what keeps Gradescope from showing the total.
+            marks = {"score": score, "max_score": self._config.points}
+            repeated = [_entry("Your last marked attempt", "", self._with_marks, True, **marks)]
+        record |= {"repeats": standing.time.isoformat(), "suite": self._history.standing_suite}
+        total = self._total(score, repeated_from=standing.time)
+        return _document(score, heading, [total, *entries, *repeated], record)
+
+    def _record(self, status: str, counted: bool) -> Json:
+        """What this run leaves in `extra_data` for the next run's `AttemptHistory`.
+
+        No marks go here: whether `extra_data` reaches a student's browser is not documented.
+        """
+        suite, uncounted = self._assignment.fingerprint, self._history.uncounted
+        return {"status": status, "counted": counted, "suite": suite, "uncounted": uncounted}
+
+
+def unfinished() -> Json:
+    """The result that `run_autograder` puts in place first, in case Python never starts.
+
+    It is made with the zip, so it knows nothing of the student or their earlier attempts.
+    """
+    heading = [student_view.GRADER_FAILED, student_view.USES_NO_ATTEMPT]
+    alarm = _entry(f"{_NEEDS_STAFF}: grader_error", "The run was cut short.", "visible", False)
+    # A hidden entry keeps Gradescope from showing the 0 as the student's total.
+    cause = _entry(_CAUSE, "Python did not start.", "hidden", False)
+    record = {"status": Status.GRADER_ERROR.value, "counted": False}
+    return _document(0, heading, [alarm, cause], record)
+
+
+def _entries_to_repeat(results: Json) -> list[Json]:
+    entries = results.get("tests")
+    if not isinstance(entries, list):
+        return []
+    # An entry that set no visibility of its own had that of the whole result.
+    default = {"visibility": results.get("visibility") or "visible"}
+    return [default | e for e in entries if isinstance(e, dict) and _belongs_to_the_mark(e)]
+
+
+def _belongs_to_the_mark(entry: Json) -> bool:
+    """Whether an earlier result's entry is repeated with its mark, or was only about that run.
+
+    This reads the entry's name because the earlier results that are stored on Gradescope have
+    nothing else that tells the two kinds apart. So these names must not change.
+    """
+    if entry.get("tags") == [_TOTAL_TAG]:
+        return False
+    name = str(entry.get("name"))
+    return name == _CHECK_THIS_MARK or not name.startswith((_NEEDS_STAFF, _CAUSE))
+
+
+def _needs_staff(why: str, output: str) -> Json:
+    return _entry(f"{_NEEDS_STAFF}: {why}", output, "visible", False, tags=[_STAFF_TAG])
+
+
+def _entry(name: str, output: str, visibility: str, passed: bool, **more: Any) -> Json:
+    most = _MOST_FOR_STAFF if visibility == "hidden" else _MOST_FOR_STUDENT
     return {
         "name": name,
         "status": "passed" if passed else "failed",
-        "output": output[: _MOST_FOR_STAFF if visibility == "hidden" else _MOST_FOR_A_TEST],
+        "output": output[:most],
         "output_format": "text",
         "visibility": visibility,
         **more,
     }
 
 
-def _document(score: float, words: list[str], tests: list[Json], record: Json) -> Json:
+def _document(score: float, heading: list[str], entries: list[Json], record: Json) -> Json:
     return {
         "score": score,
-        "output": "\n".join(filter(None, words)),
+        "output": "\n".join(heading),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
         "extra_data": {OURS: record},
-        "tests": tests,
+        "tests": entries,
     }
-
-
-def _belongs_to_the_mark(test: Json) -> bool:
-    """Whether an entry is repeated with its mark, or was only about that one run."""
-    if test.get("tags") == [_TOTAL_TAG]:
-        return False
-    name = str(test.get("name"))
-    return name == _DOUBTED or not name.startswith((_FOR_STAFF, "For staff: the cause"))
-
-
-def unfinished() -> Json:
-    """Stands until Python has started. It can know nothing of the student."""
-    words = [student_view.GRADER_FAILED, _NO_ATTEMPT]
-    alarm = _test(f"{_FOR_STAFF}: grader_error", "The run was cut short.", "visible", False)
-    # A hidden entry keeps Gradescope from showing the 0 as the student's total.
-    cause = _test("For staff: the cause", "Python did not start.", "hidden", False)
-    record = {"status": Status.GRADER_ERROR.value, "counted": False}
-    return _document(0, words, [alarm, cause], record)
-
-
-class Documents:
-    def __init__(self, assignment: Assignment, metadata: Metadata) -> None:
-        self.assignment, self.config, self.metadata = assignment, assignment.config, metadata
-        self.history = History(metadata)
-        self.marks_shown = self.config.gradescope.hidden_marks
-        policy, times = self.config.attempts, [attempt.time for attempt in self.history.counted]
-        now = metadata.submitted
-        known = policy and (now or policy.per_hours is None) and times
-        self.used = policy.used(times, now or times[-1]) if policy and known else []
-
-    @property
-    def is_over_limit(self) -> bool:
-        return bool(self.config.attempts and len(self.used) >= self.config.attempts.limit)
-
-    def graded(self, result: Result) -> Json:
-        assert result.score is not None and result.raw_score is not None
-        remark = "The late penalty has been taken off." if result.late else ""
-        tests = [self._total(result.score, remark)]
-        if result.notes:
-            tests.append(_test("Notes on your file", "\n".join(result.notes), "visible", True))
-        for number, question in enumerate(result.questions, 1):
-            if question.public.total:
-                said = student_view.explain_public(question.name, question.public)
-                output = f"{said.summary}\n{details(said, _WIDTH)}".strip()
-                name = f"{question.name}: public checks"
-                tests.append(_test(name, output, "visible", said.passed, number=f"{number}.1"))
-            words = [*student_view.explain_hidden(question)] or ["All hidden checks passed."]
-            if question.hint != question.public.hint:
-                words.append(question.hint)
-            marks = {"score": question.score, "max_score": question.max_score}
-            full = question.score == question.max_score
-            output = "\n".join(words).strip()
-            tests.append(
-                _test(question.name, output, self.marks_shown, full, number=f"{number}.2", **marks)
-            )
-        if result.late:
-            words = [
-                student_view.late_words(result.late),
-                f"Raw score {result.raw_score:g}, final {result.score:g}.",
-            ]
-            penalty = {"score": round(result.score - result.raw_score, 6), "max_score": 0}
-            raw = {"raw_score": result.raw_score}
-            tests.append(
-                _test(
-                    "Late penalty",
-                    " ".join(words),
-                    self.marks_shown,
-                    False,
-                    extra_data=raw,
-                    **penalty,
-                )
-            )
-        if result.flags:
-            # Hidden, since it tells that marks were lost, and may quote a hidden input.
-            doubts = "\n".join(result.flags)
-            tests.append(_test(_DOUBTED, doubts, "hidden", False, tags=["needs_staff"]))
-        facts = f"Raw score {result.raw_score:g}. Confinement: {result.confinement}. "
-        facts += self._policy_gaps()
-        detail = explanation(result, most=_MOST_FOR_STAFF // len(result.questions) - 200)
-        tests.append(
-            _test("For staff: the hidden cases", f"{facts.strip()}\n\n{detail}", "hidden", True)
-        )
-        words = [
-            f"{result.file} was graded against revision {result.revision} of the handout.",
-            student_view.HIDDEN_CHECKS_DECIDE,
-            student_view.late_words(result.late) if result.late else "",
-            self._attempt_words(len(self.used) + 1),
-        ]
-        return _document(
-            result.score, words, tests, self._record(result.status.value, counted=True)
-        )
-
-    def unmarked(self, result: Result) -> Json:
-        """Gradescope must have a score. The last counted one is kept, so ours is not their zero."""
-        ours = result.status is Status.GRADER_ERROR
-        todo = "Submit again later, or tell the staff." if ours else "Please submit it again."
-        tests = [
-            _test(
-                f"{_FOR_STAFF}: {result.status.value}", todo, "visible", False, tags=["needs_staff"]
-            ),
-            _test("For staff: the cause", result.problem, "hidden", False),
-        ]
-        words = [student_view.unmarked_words(result), _NO_ATTEMPT]
-        if self.history.standing:
-            words.append(_STANDS)
-        return self._standing(result.status.value, words, tests)
-
-    def over_limit(self) -> Json:
-        policy, standing = self.config.attempts, self.history.standing
-        assert policy and standing
-        made = f"{standing.time:{_TIME}}"
-        words = [
-            f"This submission was not graded. {self._attempt_words(policy.limit)}",
-            f"The result below is that of your attempt of {made}, which stands.",
-        ]
-        if policy.per_hours:
-            again = self.used[-policy.limit] + timedelta(hours=policy.per_hours, minutes=1)
-            words.append(f"You can submit again from {again:{_TIME}}.")
-        tests = []
-        if self.history.standing_suite not in (None, self.assignment.fingerprint):
-            todo = (
-                "The suite has changed since this mark was given. "
-                f"Staff: make the attempt of {made} the active one, and rerun it."
-            )
-            tests.append(
-                _test(f"{_FOR_STAFF}: stale mark", todo, "visible", False, tags=["needs_staff"])
-            )
-        return self._standing("over_limit", words, tests)
-
-    def _standing(self, status: str, words: list[str], tests: list[Json]) -> Json:
-        record = self._record(status, counted=False)
-        if (standing := self.history.standing) is None:
-            return _document(0, words, tests, record)
-        results = self.history.standing_results
-        score = results.get("score")
-        score = (
-            score if isinstance(score, int | float) and abs(score) < 1e9 else standing.score or 0
-        )
-        earlier = results.get("tests")
-        # Tests that set no visibility of their own had that of the whole result.
-        default = {"visibility": results.get("visibility") or "visible"}
-        kept = [
-            {**default, **test}
-            for test in (earlier if isinstance(earlier, list) else [])
-            if isinstance(test, dict) and _belongs_to_the_mark(test)
-        ]
-        # An entry that is not yet visible is what keeps Gradescope from showing the total.
-        kept = kept or [
-            _test(
-                "Your last marked attempt",
-                "",
-                self.marks_shown,
-                True,
-                score=score,
-                max_score=self.config.points,
-            )
-        ]
-        record |= {"repeats": standing.time.isoformat(), "suite": self.history.standing_suite}
-        total = self._total(score, f"It is that of your attempt of {standing.time:{_TIME}}.")
-        return _document(score, words, [total, *tests, *kept], record)
-
-    def _total(self, score: float, remark: str) -> Json:
-        """Gradescope shows a student no total while any entry is hidden, and the staff's always is.
-
-        This entry has no score of its own, so the others still add up to the total.
-        """
-        points = self.config.points
-        marks = f"{score:.10g} / {points:.10g}"
-        output = f"Your mark is {marks}. {remark}".strip()
-        return _test(
-            f"Total: {marks}", output, self.marks_shown, score >= points, tags=[_TOTAL_TAG]
-        )
-
-    def _record(self, status: str, counted: bool) -> Json:
-        """No marks go here: whether `extra_data` reaches a student's browser is not documented."""
-        suite, uncounted = self.assignment.fingerprint, self.history.uncounted
-        return {"status": status, "counted": counted, "suite": suite, "uncounted": uncounted}
-
-    def _attempt_words(self, used: int) -> str:
-        if not (policy := self.config.attempts):
-            return ""
-        period = f" in {policy.per_hours:g} hours" if policy.per_hours else ""
-        return f"You have used {used} of {policy.limit} attempts{period}."
-
-    def _policy_gaps(self) -> str:
-        late, metadata = self.config.late, self.metadata
-        if late and not (metadata.submitted and (metadata.due or late.due)):
-            return "The metadata gives no time or due date, so no late penalty was applied."
-        return ""
