@@ -1,6 +1,5 @@
 """The public checks on a running notebook's own names, for Otter's tests/QUESTION.py to call."""
 
-import inspect
 import linecache
 import random
 import sys
@@ -11,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from otter.test_files import ExceptionTestFile
 
 from grader.causes import Cause
 from grader.checking.check import run_checks
@@ -20,7 +18,7 @@ from grader.checking.notebook_cells import imported_helpers
 from grader.course.assignment import Assignment
 from grader.errors import GraderFault, InputError
 from grader.judge.in_process import InProcess
-from grader.publishing.otter_feedback import Feedback
+from grader.publishing.otter_feedback import handout_of, replace_display, running_test_file
 from grader.reports.student_view import Explanation, explain_public
 from grader.sandbox.load.loader import Loader
 from grader.sandbox.load.source import Source
@@ -34,28 +32,16 @@ _LAST_ERROR = ("last_type", "last_value", "last_traceback", "last_exc")
 
 def check(question: str, names: dict[str, Any]) -> None:
     """Raises AssertionError if a public check fails, which is how Otter knows."""
-    result = _otters_result()
+    test_file = running_test_file()
     try:
-        assignment = open_handout(Path(result.path).parent.parent if result else Path())
+        assignment = open_handout(handout_of(test_file) if test_file else Path())
         said = _explain(assignment, question, names)
     except (InputError, GraderFault) as error:
         said = Explanation(question, False, "the checks could not run", advice=(str(error),))
-    if result:
-        result.__class__ = Feedback
-        vars(result).update(public=said, said=said)
+    if test_file:
+        replace_display(test_file, said)
     if not said.passed:
         raise AssertionError(f"{said.summary}\n{said.body()}")
-
-
-def _otters_result() -> ExceptionTestFile | None:
-    """Otter gives a case no say in how it is shown, so find the object that is running it."""
-    frame = inspect.currentframe()
-    while frame := frame and frame.f_back:
-        if frame.f_code.co_name == "run":
-            runner = frame.f_locals.get("self")
-            if isinstance(runner, ExceptionTestFile):
-                return runner
-    return None
 
 
 def _explain(assignment: Assignment, question: str, names: dict[str, Any]) -> Explanation:

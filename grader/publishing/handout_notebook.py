@@ -18,31 +18,19 @@ from grader.course.assignment import MANIFEST, PLOTS, Assignment
 from grader.course.imports import imported_packages
 from grader.errors import InputError, nearest
 from grader.publishing.bundle import DISTRIBUTION
+from grader.publishing.otter_files import OTTER_REQUIREMENT, question_test_files
 from grader.submissions.notebook import fingerprint
 from grader.text import to_text
 
 Cell = dict[str, Any]
 
-OTTER = "otter-grader>=7,<8"
 _FIGURE = re.compile(r"""(!\[[^\]]*\]\(|<img\b[^>]*\bsrc=["'])(?:\./)?(figures/[^\s)"']+)""")
 _PLOT_MARK = re.compile(r"(?m)^# %% after: *(\S+) *\n")
 _ENDING = """\
 ## Check everything, and export
 
 Run these two cells. The second saves the notebook, makes a zip file to hand in, and checks it."""
-_OTTER_TEST = """\
-from otter.test_files import test_case
-
-from grader.checking.in_notebook import check
-
-OK_FORMAT = False
-name = {name!a}
-
-
-@test_case(name="public checks")
-def public_checks(env):
-    check(name, env)
-"""
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def notebook_files(assignment: Assignment) -> dict[str, bytes]:
@@ -56,18 +44,14 @@ def notebook_files(assignment: Assignment) -> dict[str, bytes]:
         "nbformat": 4,
         "nbformat_minor": 5,
     }
-    tests = {
-        f"tests/{name}.py": _OTTER_TEST.format(name=name).encode()
-        for name in assignment.config.questions
-    }
     text = json.dumps(notebook, indent=1, sort_keys=True) + "\n"
-    return {f"{assignment.name}.ipynb": text.encode(), **tests}
+    return {f"{assignment.name}.ipynb": text.encode(), **question_test_files(assignment)}
 
 
 def _cells(assignment: Assignment) -> list[Cell]:
     sections, plots = _sections(assignment), _plots(assignment)
     order = [name for _, names in sections for name in names]
-    given, stubs = cut(assignment, order)
+    given, stubs = _cut_template(assignment, order)
     cells = [_first_cell(assignment, given, plots)]
     for text, names in sections:
         if given and order[0] in names:
@@ -94,6 +78,7 @@ def _sections(assignment: Assignment) -> list[tuple[str, list[str]]]:
             names = [name for name in quoted if name in waiting]
             waiting = [name for name in waiting if name not in names]
             sections.append((section.strip(), names))
+    # A question that no heading names gets a section of its own, after the other questions.
     after = max((n for n, (_, names) in enumerate(sections, 1) if names), default=len(sections))
     sections[after:after] = [(f"## `{name}`", [name]) for name in waiting]
     return sections
@@ -123,7 +108,7 @@ def _plots(assignment: Assignment) -> dict[str, list[str]]:
         ast.parse(text)
         shared = "".join(
             code
-            for node, code in statements(head)
+            for node, code in _statements(head)
             # In the notebook the student's functions are already there.
             if not (isinstance(node, ast.ImportFrom) and node.module == assignment.name)
         )
@@ -143,7 +128,9 @@ def _first_cell(assignment: Assignment, given: str, plots: dict[str, list[str]])
     code = "\n".join([given, *(cell for cells in plots.values() for cell in cells)])
     imported = imported_packages(code)
     known = {"matplotlib": "matplotlib", **assignment.config.importable}
-    packages = {"otter": OTTER} | {name: known[name] for name in imported if name in known}
+    packages = {"otter": OTTER_REQUIREMENT} | {
+        name: known[name] for name in imported if name in known
+    }
     text = Template(Path(__file__).with_name("first_cell.py.in").read_text(encoding="utf-8"))
     cell = _supplied(
         text.substitute(MANIFEST=MANIFEST, DISTRIBUTION=DISTRIBUTION, PACKAGES=json.dumps(packages))
@@ -165,29 +152,28 @@ def _supplied(text: str) -> Cell:
     return _code(text) | {"metadata": {"grader_supplied": fingerprint(text)}}
 
 
-_DEFINING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-
-
-def cut(assignment: Assignment, order: Sequence[str]) -> tuple[str, dict[str, str]]:
+def _cut_template(assignment: Assignment, order: Sequence[str]) -> tuple[str, dict[str, str]]:
     """The code that comes before any question, and the code of each question in `order`."""
     owners: dict[str, int] = {}
     for place, question in enumerate(order, 1):
         for function in assignment.config.functions(question):
             owners.setdefault(function.partition(".")[0], place)
     pieces = [""] * (len(order) + 1)
-    for node, text in statements(assignment.template_text):
+    for node, text in _statements(assignment.template_text):
         # In a notebook this block would run, and stop at the first stub.
-        if isinstance(node, ast.If) and "__name__" in _needs(node.test):
+        if isinstance(node, ast.If) and "__name__" in _names_read(node.test):
             continue
         # What is built on a stub, such as a subclass, cannot run before it.
-        place = max((owners.get(name, 0) for name in _sets(node) | _needs(node)), default=0)
-        owners |= dict.fromkeys(_sets(node), place)
+        place = max(
+            (owners.get(name, 0) for name in _names_set(node) | _names_read(node)), default=0
+        )
+        owners |= dict.fromkeys(_names_set(node), place)
         pieces[place] += text
     given, *stubs = (piece.strip("\n") for piece in pieces)
     return given, dict(zip(order, stubs, strict=True))
 
 
-def statements(source: str) -> Iterator[tuple[ast.stmt, str]]:
+def _statements(source: str) -> Iterator[tuple[ast.stmt, str]]:
     """Each top-level statement but the docstring, with the comments that belong to it."""
     tree, lines, start = ast.parse(source), source.split("\n"), 0
     for node in tree.body:
@@ -202,18 +188,18 @@ def statements(source: str) -> Iterator[tuple[ast.stmt, str]]:
         start = max(start, end)
 
 
-def _sets(node: ast.stmt) -> set[str]:
-    if isinstance(node, _DEFINING):
+def _names_set(node: ast.stmt) -> set[str]:
+    if isinstance(node, _DEFINITIONS):
         return {node.name}
     names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
-def _needs(node: ast.AST) -> set[str]:
+def _names_read(node: ast.AST) -> set[str]:
     """The names that running it reads. A function's body reads none until it is called."""
     if isinstance(node, ast.Name):
         return {node.id} if isinstance(node.ctx, ast.Load) else set()
     parts = list(ast.iter_child_nodes(node))
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
         parts = [part for part in parts if part not in node.body]
-    return {name for part in parts for name in _needs(part)}
+    return {name for part in parts for name in _names_read(part)}

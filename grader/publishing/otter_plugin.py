@@ -48,7 +48,7 @@ class Grader(AbstractOtterPlugin):  # type: ignore[misc]
     def after_grading(self, results: GradingResults) -> None:
         if results.has_catastrophic_failure():
             raise GraderFault(f"Otter's kernel failed: {results.catastrophic_error}")
-        results.results = {q.name: _as_otters(q) for q in self.result.questions}
+        results.results = {q.name: _as_feedback(q) for q in self.result.questions}
         if self.result.notes:
             results.set_output("\n".join(self.result.notes))
 
@@ -56,7 +56,9 @@ class Grader(AbstractOtterPlugin):  # type: ignore[misc]
 def _grade(name: str, course: Path, scratch: Path) -> Result:
     """In a process of its own, since grading forks and Otter has threads."""
     command = [sys.executable, "-m", "grader", "grade", name, "class", "--out", "out"]
-    command += ["--course", str(course), *["--unconfined"] * (os.environ.get(UNCONFINED) == "1")]
+    command += ["--course", str(course)]
+    if os.environ.get(UNCONFINED) == "1":
+        command.append("--unconfined")
     done = subprocess.run(
         command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False
     )
@@ -72,7 +74,7 @@ def _grade(name: str, course: Path, scratch: Path) -> Result:
     return result
 
 
-def _as_otters(question: QuestionResult) -> Feedback:
+def _as_feedback(question: QuestionResult) -> Feedback:
     public, said = explain_public(question.name, question.public), explain(question)
     cases = [
         TestCase("public checks", "", False, 0, None, None),
