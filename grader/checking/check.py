@@ -20,7 +20,7 @@ from grader.results import Checks
 from grader.submissions.model import Work
 from grader.text import clip
 
-_WRITTEN = re.compile(r"(?m)^%%(?:write)?file +(?:-a +)?(\w+)")
+_WRITTEN_BY_MAGIC = re.compile(r"(?m)^%%(?:write)?file +(?:-a +)?(\w+)")
 # A notebook's own tools, which grading has no use for.
 _NOTEBOOK_TOOLS = {"otter", "grader", "IPython", "google"}
 
@@ -73,8 +73,8 @@ def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
         for name in (*work.files, *assignment.data)
         for part in name.split("/")
     }
-    own.update(_WRITTEN.findall(work.code.decode(errors="replace")))
-    there = {
+    own.update(_WRITTEN_BY_MAGIC.findall(work.code.decode(errors="replace")))
+    installed = {
         *sys.stdlib_module_names,
         *assignment.config.importable,
         *_NOTEBOOK_TOOLS,
@@ -92,4 +92,4 @@ def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
             if seen.keys() & parts or f"{parts[-1]}.py" in code:
                 unread.remove(name)
                 waiting.append(work.files[name])
-    return [name for name in seen if name not in there | own]
+    return [name for name in seen if name not in installed | own]

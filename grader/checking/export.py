@@ -18,8 +18,8 @@ from grader.causes import Cause
 from grader.checking.cell_output import CellOutput
 from grader.checking.check import Report, package_warning
 from grader.checking.handout_folder import open_handout
-from grader.checking.own_files import Used, own_files
-from grader.checking.saving import Saved, this_notebook
+from grader.checking.own_files import UsedByKernel, own_files
+from grader.checking.saving import SavedNotebook, this_notebook
 from grader.errors import GraderFault, InputError
 from grader.files import write_atomically
 from grader.lms.systems.otter import MARKER
@@ -35,7 +35,7 @@ _IF_IT_PASSED_ABOVE = (
 )
 
 
-def export(shell: Any, home: Path, used: Used, wait: float) -> None:
+def export(shell: Any, home: Path, used: UsedByKernel, wait: float) -> None:
     output = CellOutput(shell)
     try:
         assignment = open_handout(home, Path())
@@ -61,7 +61,7 @@ def export(shell: Any, home: Path, used: Used, wait: float) -> None:
     output.show(tone, title, *lines, holds, download=path)
 
 
-def _write_zip(notebook: Saved, files: dict[str, bytes]) -> Path:
+def _write_zip(notebook: SavedNotebook, files: dict[str, bytes]) -> Path:
     """Named and laid out as Otter's exports are, which is how a folder of them is recognised."""
     name = f"{notebook.path.stem}_{datetime.now():%Y_%m_%dT%H_%M_%S_%f}.zip"
     buffer = io.BytesIO()
@@ -117,5 +117,5 @@ def _reason(name: str, checks: Checks) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+    listed, more = ", ".join(names[:_MOST_LISTED]), len(names) - _MOST_LISTED
+    return f"{listed} and {more} more" if more > 0 else listed

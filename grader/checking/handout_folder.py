@@ -43,12 +43,14 @@ def find_work(assignment: Assignment, file: Path | None) -> Work:
         folder, file = file, None
     else:
         folder = file.parent if file else assignment.public
-    theirs = {assignment.template.name, *filter(is_module, assignment.data)}
-    ours = {SUPPORT, "tests", *assignment.public_files} - theirs
+    editable = {assignment.template.name, *filter(is_module, assignment.data)}
+    supplied = {SUPPORT, "tests", *assignment.public_files} - editable
     parts = {
         entry.name: entry.resolve()
         for entry in sorted(folder.iterdir())
-        if entry.name not in ours and not is_litter(entry.name) and _comes_along(entry, bool(file))
+        if entry.name not in supplied
+        and not is_litter(entry.name)
+        and _may_be_work(entry, file is not None)
     }
     try:
         files = _read(assignment, parts)
@@ -61,12 +63,12 @@ def find_work(assignment: Assignment, file: Path | None) -> Work:
     return replace(work, files=files | work.files)
 
 
-def _comes_along(entry: Path, named: bool) -> bool:
+def _may_be_work(entry: Path, is_file_named: bool) -> bool:
     """A laptop's folder also holds environments, earlier exports and large downloads."""
     if entry.is_dir():
         return any(entry.glob("*.py")) and not (entry / "pyvenv.cfg").exists()
     if entry.suffix.lower() == ".ipynb":
-        return not named
+        return not is_file_named
     return entry.is_file() and entry.suffix.lower() != ".zip" and entry.stat().st_size < _SMALL_FILE
 
 

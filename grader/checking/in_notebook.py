@@ -51,14 +51,19 @@ def _explain(assignment: Assignment, question: str, names: dict[str, Any]) -> Ex
         raise InputError(f"{suite} is missing. Copy it from a fresh handout.")
     loader = _loader(assignment.public, names)
     backend = InProcess(names, assignment.graded_names, loader)
-    with _kernel_as_found(), closing(backend):
+    with _restoring_kernel_state(), closing(backend):
         checks = run_checks(assignment, backend, asked)[question]
     said = explain_public(question, checks)
-    cause = checks.failures[0].cause if checks.failures and not checks.fix_first else None
-    if cause is Cause.NOT_FOUND:
-        words = f"The notebook has no function of this name. {checks.failures[0].message}"
+    if checks.fix_first or not checks.failures:
+        return said
+    # In a notebook, the usual reason for either of these is a cell that has not been run.
+    first = checks.failures[0]
+    if first.cause is Cause.NOT_FOUND:
+        words = f"The notebook has no function of this name. {first.message}"
         return replace(said, advice=(words.strip(), _RUN_IT))
-    return replace(said, advice=(*said.advice, _RUN_AGAIN)) if cause is Cause.NOT_WRITTEN else said
+    if first.cause is Cause.NOT_WRITTEN:
+        return replace(said, advice=(*said.advice, _RUN_AGAIN))
+    return said
 
 
 def _loader(folder: Path, names: dict[str, Any]) -> Loader:
@@ -69,17 +74,18 @@ def _loader(folder: Path, names: dict[str, Any]) -> Loader:
         loader.modules.add(module)
         loader.sources[str(path)] = Source(path.name, to_text(path.read_bytes()))
     shell = names["get_ipython"]() if "get_ipython" in names else None
-    counts = getattr(getattr(shell, "compile", None), "_filename_map", {})
+    cell_numbers = getattr(getattr(shell, "compile", None), "_filename_map", {})
     for file, entry in list(linecache.cache.items()):
         # IPython files each cell that it has run here, under a name that is no file's.
-        if len(entry) == 4 and entry[1] is None and (file in counts or "ipython-input" in file):
-            label = f"cell [{counts[file]}]" if file in counts else "your cell"
+        is_not_on_disk = len(entry) == 4 and entry[1] is None
+        if is_not_on_disk and (file in cell_numbers or "ipython-input" in file):
+            label = f"cell [{cell_numbers[file]}]" if file in cell_numbers else "your cell"
             loader.sources[file] = Source(label, "".join(entry[2]))
     return loader
 
 
 @contextmanager
-def _kernel_as_found() -> Iterator[None]:
+def _restoring_kernel_state() -> Iterator[None]:
     python_state, numpy_state = random.getstate(), np.random.get_state()
     last_error = {name: vars(sys)[name] for name in _LAST_ERROR if name in vars(sys)}
     try:

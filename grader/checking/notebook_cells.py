@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from traceback import walk_tb
 
-from grader.checking.own_files import Reads, Used
+from grader.checking.own_files import ReadRecorder, UsedByKernel
 from grader.text import clip
 
 # The first cell imports this in the handout's folder, which the student's code may later leave.
 HANDOUT = Path.cwd()
-_reads = Reads(HANDOUT)
+_reads = ReadRecorder(HANDOUT)
 _reads.start()
 
 
@@ -71,4 +71,5 @@ def hand_in(checker: object = None, *, wait: float = 60) -> None:
         # It brings in NumPy and pytest, which the first cell should not wait for.
         from grader.checking.export import export
 
-        export(shell, HANDOUT, Used(set(imported_helpers(HANDOUT)), set(_reads.names)), wait)
+        used = UsedByKernel(set(imported_helpers(HANDOUT)), set(_reads.names))
+        export(shell, HANDOUT, used, wait)

@@ -22,7 +22,7 @@ from grader.text import to_text
 
 _SMALL_MB = 5
 # In this order, so that no quote in a comment, or word in a docstring, is taken for code.
-_NAMING = re.compile(
+_STRINGS_AND_RUNS = re.compile(
     r"""\#.* | (?s:\"\"\".*?\"\"\" | '''.*?''')
     | (?P<quote>["']) (?P<string>.*?) (?P=quote)
     | %run\b (?P<run>.*)""",
@@ -30,7 +30,7 @@ _NAMING = re.compile(
 )
 
 
-class Reads:
+class ReadRecorder:
     """Notes each file in `folder` that this process opens to read, whoever worked out its name."""
 
     def __init__(self, folder: Path) -> None:
@@ -38,9 +38,9 @@ class Reads:
         self._prefix = os.path.join(folder, "")
 
     def start(self) -> None:
-        sys.addaudithook(self._notice)
+        sys.addaudithook(self._on_audit_event)
 
-    def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
+    def _on_audit_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open":
             return
         # Anything raised here would stop the student's own `open`.
@@ -52,7 +52,7 @@ class Reads:
 
 
 @dataclass(frozen=True)
-class Used:
+class UsedByKernel:
     """The modules that a kernel has imported from the handout's folder, and the files it read."""
 
     modules: set[str]
@@ -69,7 +69,7 @@ class _Mentions:
 
     def add(self, code: str) -> None:
         self.imported |= imported_words(without_docstrings(code))
-        for found in _NAMING.finditer(code):
+        for found in _STRINGS_AND_RUNS.finditer(code):
             self.quoted.update(re.split(r"[/\\]", found["string"] or ""))
             for words in re.findall(r"""["'](.*?)["']|(\S+)""", found["run"] or ""):
                 self.run.update(re.split(r"[/\\]", "".join(words)))
@@ -79,10 +79,10 @@ class _Mentions:
             if path.is_dir():
                 if path.name in self.imported | self.run | self.quoted:
                     yield from self.files(path)
-            elif self._include(path):
+            elif self._is_named(path):
                 yield path
 
-    def _include(self, path: Path) -> bool:
+    def _is_named(self, path: Path) -> bool:
         if path.name in self.run:
             return True
         if path.suffix == ".py":
@@ -96,7 +96,7 @@ def _is_data(name: str) -> bool:
 
 
 def own_files(
-    assignment: Assignment, code: list[str], used: Used
+    assignment: Assignment, code: list[str], used: UsedByKernel
 ) -> tuple[dict[str, bytes], list[str]]:
     """The student's files that these cells use, by name, and a warning for each one left out."""
     folder = assignment.public
@@ -104,12 +104,12 @@ def own_files(
     modules = [name for name in assignment.data if name.endswith(".py")]
     # The suite may import one of the handout's modules, though the notebook does not.
     code = [*code, *(to_text(assignment.data[name]) for name in modules)]
-    wanted = {*_named(code, used.modules, folder), *modules, *filter(_is_data, used.files)}
+    wanted = {*_files_named_by(code, used.modules, folder), *modules, *filter(_is_data, used.files)}
     limit = min(_SMALL_MB, assignment.config.limits.file_mb)
     files, warnings = {}, []
     for name in sorted(wanted):
         path = folder / name
-        if not path.is_file() or not _could_be_theirs(folder, name):
+        if not path.is_file() or not _may_be_the_students(folder, name):
             continue
         if name in assignment.data:
             if zlib.crc32(path.read_bytes()) == shipped.get(name):
@@ -128,7 +128,7 @@ def own_files(
     return files, warnings
 
 
-def _named(code: list[str], modules: set[str], folder: Path) -> set[str]:
+def _files_named_by(code: list[str], modules: set[str], folder: Path) -> set[str]:
     """The files that this code names, and those that they name in turn. It need not have run."""
     mentions = _Mentions({part for name in modules for part in name.split(".")})
     found: set[Path] = set()
@@ -141,7 +141,7 @@ def _named(code: list[str], modules: set[str], folder: Path) -> set[str]:
     return {path.relative_to(folder).as_posix() for path in found}
 
 
-def _could_be_theirs(folder: Path, name: str) -> bool:
+def _may_be_the_students(folder: Path, name: str) -> bool:
     """An environment may be inside the folder too, and its libraries read files of their own."""
     in_environment = any(
         (folder / above / marker).exists()

@@ -21,12 +21,12 @@ from grader.sandbox.load.ipynb import Cell, read_cells
 from grader.submissions.unpack import is_litter
 from grader.text import to_text
 
-_PAUSE = 0.2
-_KEYS = "Ctrl+S (Cmd+S on a Mac)"
+_POLL_SECONDS = 0.2
+_SAVE_KEYS = "Ctrl+S (Cmd+S on a Mac)"
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedNotebook:
     """A notebook's file at one moment. It is never read again, since it may change."""
 
     path: Path
@@ -43,7 +43,7 @@ class Saved:
         ]
 
 
-def this_notebook(shell: Any, home: Path, output: CellOutput, wait: float) -> Saved:
+def this_notebook(shell: Any, home: Path, output: CellOutput, wait: float) -> SavedNotebook:
     """Raises InputError, which says what to do, unless a file is proved to be this notebook."""
     # Jupyter and VS Code say where the notebook was when its kernel started.
     named = os.environ.get("JPY_SESSION_NAME"), shell.user_ns.get("__vsc_ipynb_file__")
@@ -54,35 +54,35 @@ def this_notebook(shell: Any, home: Path, output: CellOutput, wait: float) -> Sa
     return _file_that_ran(folders, shell.history_manager.input_hist_raw)
 
 
-def _saved_by_the_page(folders: list[Path], output: CellOutput, wait: float) -> Saved:
+def _saved_by_the_page(folders: list[Path], output: CellOutput, wait: float) -> SavedNotebook:
     token = secrets.token_hex(8)
     press_save = Path(__file__).with_name("press_save.js").read_text(encoding="utf-8")
     output.run_script(f'({press_save})("{token}", {wait})')
     output.show(
         Tone.BUSY,
         "Saving the notebook...",
-        f"If this message stays, press {_KEYS} now.",
+        f"If this message stays, press {_SAVE_KEYS} now.",
         token=token,
     )
     deadline = time.monotonic() + wait
-    read: set[tuple[Path, int, int]] = set()
+    seen: set[tuple[Path, int, int]] = set()
     with suppress(KeyboardInterrupt):
         while time.monotonic() < deadline:
-            for saved in _notebooks(folders, read):
+            for saved in _notebooks(folders, seen):
                 if token.encode() in saved.content:
                     return saved
-            time.sleep(_PAUSE)
+            time.sleep(_POLL_SECONDS)
     raise InputError(
         "The notebook was not saved while this cell waited, so your latest answers could have "
         "been left out.\n"
-        f"Run this cell again and, while it says “Saving”, press {_KEYS}. "
+        f"Run this cell again and, while it says “Saving”, press {_SAVE_KEYS}. "
         f"The notebook must be in the handout's folder, {folders[0]}.\n"
         "If that fails too, save or download the notebook, and hand in the .ipynb file itself, "
         "with any files of yours that it uses."
     )
 
 
-def _file_that_ran(folders: list[Path], history: list[str]) -> Saved:
+def _file_that_ran(folders: list[Path], history: list[str]) -> SavedNotebook:
     """With no page, the cells came from a file: the one that holds just what this kernel ran."""
     ran = [text.strip() for text in history if text.strip()]
     found = [
@@ -102,20 +102,20 @@ def _file_that_ran(folders: list[Path], history: list[str]) -> Saved:
     return min(found, key=lambda saved: len(str(saved.path)))
 
 
-def _notebooks(folders: list[Path], read: set[tuple[Path, int, int]]) -> Iterator[Saved]:
-    """Those in the folders or one level down, but for the versions that have been `read`."""
+def _notebooks(folders: list[Path], seen: set[tuple[Path, int, int]]) -> Iterator[SavedNotebook]:
+    """Those in the folders or one level down, but for the versions that have been `seen`."""
     for folder in folders:
         for path in sorted([*folder.glob("*.ipynb"), *folder.glob("*/*.ipynb")]):
             if is_litter(path.relative_to(folder).as_posix()):
                 continue
             try:
                 status = path.stat()
-                if (version := (path, status.st_mtime_ns, status.st_size)) in read:
+                if (version := (path, status.st_mtime_ns, status.st_size)) in seen:
                     continue
                 content = path.read_bytes()
             except OSError:
                 continue
             # One that cannot be read may be half written, so it is tried again next time.
             if (cells := read_cells(to_text(content))) is not None:
-                read.add(version)
-                yield Saved(path, content, cells)
+                seen.add(version)
+                yield SavedNotebook(path, content, cells)

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from grader.checking.check import Report
 from grader.checking.handout_folder import find_work, open_handout
-from grader.course.assignment import Assignment, load_assignment
+from grader.course.assignment import load_assignment
 from grader.errors import GraderFault, InputError
 from grader.judge import fixtures
 from grader.judge.calls import QuestionCaller
@@ -34,16 +34,16 @@ from grader.sandbox.load.loader import Loader
 from grader.sandbox.load.source import Source
 
 
-class _Place:
+class _SuiteFolder:
     """One folder of suites."""
 
     def __init__(self, folder: Path) -> None:
-        staff = folder.parent.name == "solutions"
-        self.assignment: Assignment = (
-            load_assignment(folder.parents[1], folder.name) if staff else open_handout(folder)
-        )
+        if folder.parent.name == "solutions":
+            self.assignment = load_assignment(folder.parents[1], folder.name)
+        else:
+            self.assignment = open_handout(folder)
         self.suite = Suite(self.assignment, [])
-        self.working = self.assignment.public
+        self.working_folder = self.assignment.public
         self.backend = self._load()
 
     def _load(self) -> InProcess:
@@ -58,11 +58,11 @@ class _Place:
         with _apart_from_pytest(assignment.public, work.label):
             names = loader.load(assignment.name, str(assignment.public / work.entry_point), source)
             if Path.cwd().is_relative_to(assignment.public):
-                self.working = Path.cwd()
+                self.working_folder = Path.cwd()
         return InProcess(names, assignment.graded_names, loader, quiet=False)
 
     @cached_property
-    def checked(self) -> dict[str, Checks]:
+    def diagnosed(self) -> dict[str, Checks]:
         """A diagnosis needs all of a question's checks; in a child, no breakpoint stops twice."""
         if self.assignment.private:
             return {}
@@ -85,36 +85,38 @@ def _apart_from_pytest(folder: Path, script: str) -> Iterator[None]:
 class UnderPytest:
     def __init__(self, config: pytest.Config) -> None:
         self.student = Student()
-        self._places: dict[Path, _Place] = {}
+        self._folders: dict[Path, _SuiteFolder] = {}
         self._caller: QuestionCaller | None = None
         config.stash[fixtures.BENCH] = self
 
     @property
     def reference(self) -> Any:
-        return self._place.suite.reference
+        return self._folder.suite.reference
 
     def rng(self, item: pytest.Item) -> Any:
-        return self._place.suite.rng(item)
+        return self._folder.suite.rng(item)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self._caller, self._words = None, ""
         if not item.get_closest_marker("question"):
             return
-        folder = item.path.parent
+        path = item.path.parent
         try:
-            self._place = self._places[folder] = self._places.get(folder) or _Place(folder)
-            self._question = question_of(item, self._place.assignment)
+            if path not in self._folders:
+                self._folders[path] = _SuiteFolder(path)
+            self._folder = self._folders[path]
+            self._question = question_of(item, self._folder.assignment)
         except (InputError, GraderFault) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        config = self._place.assignment.config
+        config = self._folder.assignment.config
         if self._question in config.dropped:
             pytest.skip("This question is left out.")
         may_change = config.questions[self._question].may_change_arguments
         rules = config.rules(self._question)
         # An hour, since the student may be sitting at a breakpoint.
         self._caller = QuestionCaller(
-            self.student, self._place.backend, Budget(3600), rules, None, may_change
+            self.student, self._folder.backend, Budget(3600), rules, None, may_change
         )
         self._caller.start_case(case_id(item))
 
@@ -123,7 +125,7 @@ class UnderPytest:
         if self._caller is None:
             return (yield)
         raised, before = None, os.getcwd()
-        os.chdir(self._place.working)
+        os.chdir(self._folder.working_folder)
         try:
             yield
         except (KeyboardInterrupt, GraderFault, pytest.exit.Exception):
@@ -138,12 +140,12 @@ class UnderPytest:
         outcome = outcome_of(case_id(item), self._caller, raised)
         if outcome.cause is None:
             return None
-        failure = describe(outcome, self._place.assignment, 40)
-        checks = self._place.checked.get(self._question, Checks())
+        failure = describe(outcome, self._folder.assignment, 40)
+        checks = self._folder.diagnosed.get(self._question, Checks())
         said = explain_public(self._question, replace(checks, failures=(failure,)))
         self._words = details(said)
         # With the student's own exception, `--pdb` opens at their line.
-        theirs = self._place.backend.handler.last_error if failure.traceback else None
+        theirs = self._folder.backend.handler.last_error if failure.traceback else None
         raise theirs if isinstance(theirs, Exception) else AssertionError(self._words)
 
     @pytest.hookimpl(wrapper=True)
@@ -154,5 +156,5 @@ class UnderPytest:
         return report
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if not any(place.assignment.private for place in self._places.values()):
+        if not any(folder.assignment.private for folder in self._folders.values()):
             terminalreporter.write_line(HIDDEN_CHECKS_DECIDE)

@@ -3,7 +3,7 @@
 import ast
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +24,7 @@ _MOST_MODULES = 500
 
 
 @dataclass
-class _Candidate:
+class _PossibleAnswer:
     """`source` is what is graded for the file that has this name."""
 
     name: str
@@ -34,10 +34,10 @@ class _Candidate:
 
 def refuse_answers(assignment: Assignment, files: Mapping[str, Path], pool: SandboxPool) -> None:
     """Raises InputError for an answer among these public files, GraderFault if it cannot tell."""
-    candidates: list[_Candidate] = []
+    candidates: list[_PossibleAnswer] = []
     modules: dict[str, bytes] = {}
     for content in contents(files):
-        candidates += _candidates(assignment, content)
+        candidates += _possible_answers(assignment, content)
         if is_module(content.name):
             modules[content.name] = content.text
     if not candidates:
@@ -53,7 +53,7 @@ def refuse_answers(assignment: Assignment, files: Mapping[str, Path], pool: Sand
         _refuse_if_right(assignment, candidate.name, results[submission.student])
 
 
-def _candidates(assignment: Assignment, content: Content) -> list[_Candidate]:
+def _possible_answers(assignment: Assignment, content: Content) -> list[_PossibleAnswer]:
     """The file if it is a script or a notebook, and the code in it that sets a tested name."""
     name, template, tested = content.name, assignment.template_text, tested_names(assignment)
     is_template = name == assignment.template.name
@@ -62,26 +62,33 @@ def _candidates(assignment: Assignment, content: Content) -> list[_Candidate]:
     # These two are taken as they are handed out, without the questions that are switched off.
     trimmed = {assignment.template.name: template, "README.md": assignment.readme_text}
     code = as_code(name, trimmed[name] if name in trimmed else code_of(content))
-    names = "|".join(map(re.escape, tested))
-    sets = re.compile(
-        rf"(?m)^[ \t]*(?:(?:def|class) +(?:{names})\b|(?:{names}) *(?::[^=\n]*)?=(?!=)"
-        rf"|from +[\w.]+ +import\b.*\bas +(?:{names})\b)"
-    )
+    sets = _pattern_that_sets(tested)
     found = []
     if is_template:
         if not _is_unanswered(assignment):
-            found.append(_Candidate(name, template))
+            found.append(_PossibleAnswer(name, template))
     elif not sets.search(code):
         return []
     elif (text := to_text(content.text)).lstrip().startswith("{") and read_notebook(text):
-        found.append(_Candidate(name, text, ".ipynb"))
+        found.append(_PossibleAnswer(name, text, ".ipynb"))
     elif name.endswith(".py"):
-        found.append(_Candidate(name, text))
+        found.append(_PossibleAnswer(name, text))
     elif not name.endswith(".md"):
-        found.append(_Candidate(name, f"{template}\n{code}"))
+        found.append(_PossibleAnswer(name, f"{template}\n{code}"))
     snippets = [*filter(sets.search, fenced_blocks(code)), *joined_definitions(code, tested)]
     # A snippet needs the template's imports, as it would have them once a student pasted it in.
-    return found + [_Candidate(name, f"{template}\n{each}") for each in dict.fromkeys(snippets)]
+    return found + [
+        _PossibleAnswer(name, f"{template}\n{each}") for each in dict.fromkeys(snippets)
+    ]
+
+
+def _pattern_that_sets(tested: Iterable[str]) -> re.Pattern[str]:
+    """Matches a line that defines one of these names, assigns to it, or imports something as it."""
+    names = "|".join(map(re.escape, tested))
+    return re.compile(
+        rf"(?m)^[ \t]*(?:(?:def|class) +(?:{names})\b|(?:{names}) *(?::[^=\n]*)?=(?!=)"
+        rf"|from +[\w.]+ +import\b.*\bas +(?:{names})\b)"
+    )
 
 
 def _is_unanswered(assignment: Assignment) -> bool:
@@ -100,7 +107,7 @@ def _is_unanswered(assignment: Assignment) -> bool:
 
 
 def _submission(
-    assignment: Assignment, candidate: _Candidate, modules: dict[str, bytes], folder: Path
+    assignment: Assignment, candidate: _PossibleAnswer, modules: dict[str, bytes], folder: Path
 ) -> Submission:
     """With the modules beside it. Those at the top of the public folder are in every sandbox."""
     home, chosen = posixpath.dirname(candidate.name) + "/", assignment.name + candidate.suffix

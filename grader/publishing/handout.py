@@ -28,30 +28,13 @@ def write_handout(
     refuse_private_files(assignment)
     refuse_answers(assignment, assignment.public_files, pool)
     files = _handout_files(assignment)
-    theirs = [f"{assignment.name}.py", f"{assignment.name}.ipynb"]
     if update:
-        files |= {f"{SUPPORT}/blank/{name}": files.pop(name) for name in theirs}
+        for name in _answer_files(assignment):
+            files[f"{SUPPORT}/blank/{name}"] = files.pop(name)
     if out.suffix.lower() == ".zip":
         write_zip(out, files)
         return list(files), []
-    shipped = _shipped_before(assignment, out)
-
-    def is_as_shipped(name: str) -> bool:
-        return zlib.crc32((out / name).read_bytes()) == shipped.get(name)
-
-    kept = [
-        name
-        for name in theirs
-        if name in files and (out / name).exists() and not is_as_shipped(name)
-    ]
-    for name in shipped.keys() - files.keys() - set(theirs):
-        if (out / name).is_file() and is_as_shipped(name) and ".." not in name and name[0] != "/":
-            (out / name).unlink()
-    for name, content in files.items():
-        if name not in kept:
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(out / name, content)
-    return list(files), kept
+    return list(files), _write_folder(assignment, out, files)
 
 
 def check_handout(assignment: Assignment, pool: SandboxPool) -> None:
@@ -62,7 +45,37 @@ def check_handout(assignment: Assignment, pool: SandboxPool) -> None:
     refuse_answers(assignment, others, pool)
 
 
+def _answer_files(assignment: Assignment) -> list[str]:
+    """The files that students write in."""
+    return [f"{assignment.name}.py", f"{assignment.name}.ipynb"]
+
+
+def _write_folder(assignment: Assignment, out: Path, files: dict[str, bytes]) -> list[str]:
+    """Writes over any earlier handout, and returns the edited answer files that it left alone."""
+    shipped, answer_files = _shipped_before(assignment, out), _answer_files(assignment)
+
+    def is_as_shipped(name: str) -> bool:
+        return zlib.crc32((out / name).read_bytes()) == shipped.get(name)
+
+    kept = [
+        name
+        for name in answer_files
+        if name in files and (out / name).exists() and not is_as_shipped(name)
+    ]
+    # Remove what only the earlier handout had. Its manifest may have been edited, so a name that
+    # could lead out of the folder is passed over.
+    for name in shipped.keys() - files.keys() - set(answer_files):
+        if (out / name).is_file() and is_as_shipped(name) and ".." not in name and name[0] != "/":
+            (out / name).unlink()
+    for name, content in files.items():
+        if name not in kept:
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(out / name, content)
+    return kept
+
+
 def _shipped_before(assignment: Assignment, out: Path) -> dict[str, int]:
+    """The checksums of the handout that is in `out`. Any other folder must be empty."""
     if not out.exists() or not any(out.iterdir()):
         return {}
     try:

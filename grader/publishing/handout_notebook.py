@@ -128,9 +128,8 @@ def _first_cell(assignment: Assignment, given: str, plots: dict[str, list[str]])
     code = "\n".join([given, *(cell for cells in plots.values() for cell in cells)])
     imported = imported_packages(code)
     known = {"matplotlib": "matplotlib", **assignment.config.importable}
-    packages = {"otter": OTTER_REQUIREMENT} | {
-        name: known[name] for name in imported if name in known
-    }
+    packages = {"otter": OTTER_REQUIREMENT}
+    packages |= {name: known[name] for name in imported if name in known}
     text = Template(Path(__file__).with_name("first_cell.py.in").read_text(encoding="utf-8"))
     cell = _supplied(
         text.substitute(MANIFEST=MANIFEST, DISTRIBUTION=DISTRIBUTION, PACKAGES=json.dumps(packages))
@@ -164,9 +163,8 @@ def _cut_template(assignment: Assignment, order: Sequence[str]) -> tuple[str, di
         if isinstance(node, ast.If) and "__name__" in _names_read(node.test):
             continue
         # What is built on a stub, such as a subclass, cannot run before it.
-        place = max(
-            (owners.get(name, 0) for name in _names_set(node) | _names_read(node)), default=0
-        )
+        names = _names_set(node) | _names_read(node)
+        place = max((owners.get(name, 0) for name in names), default=0)
         owners |= dict.fromkeys(_names_set(node), place)
         pieces[place] += text
     given, *stubs = (piece.strip("\n") for piece in pieces)
