@@ -1,4 +1,4 @@
-"""One box under a notebook's cell, in which each message takes the place of the last."""
+"""Shows the progress and the outcome of the notebook's last cell."""
 
 import secrets
 from html import escape
@@ -13,13 +13,18 @@ _HAND_IN = "Hand in {} from this notebook's folder."
 
 
 class CellOutput:
+    """One box under a notebook's cell, in which each message takes the place of the last."""
+
     def __init__(self, shell: Any) -> None:
         self._publisher, self._id, self._is_shown = shell.display_pub, secrets.token_hex(8), False
 
     def show(
         self, tone: Tone, title: str, *lines: str, download: Path | None = None, token: str = ""
     ) -> None:
-        """`download` is a file beside the notebook. `token` is saved with the box, but not seen."""
+        """Shows a message, with a link to `download`, which is a file beside the notebook.
+
+        `token` is saved in the notebook with the message, but is not seen.
+        """
         parts = [f"<strong>{escape(title)}</strong>", *map(escape, lines)]
         text = [title, *lines]
         if download:
@@ -31,7 +36,10 @@ class CellOutput:
         self._publish({"text/html": page, "text/plain": "\n".join(text)})
 
     def run_script(self, script: str) -> None:
-        """The next message replaces it, so it is not saved, to run at every later visit."""
+        """Runs JavaScript in the page.
+
+        The next message replaces it. If it were saved, it would run whenever the notebook opened.
+        """
         self._publish({"application/javascript": script, "text/plain": ""})
 
     def _publish(self, data: dict[str, str]) -> None:

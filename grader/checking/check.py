@@ -1,4 +1,4 @@
-"""The public checks on a student's own machine, with the judge and the words that `grade` uses."""
+"""Runs the public checks on a student's own machine, with the judge that `grade` uses."""
 
 import re
 import sys
@@ -20,21 +20,28 @@ from grader.results import Checks
 from grader.submissions.model import Work
 from grader.text import clip
 
+# A module that the notebook itself makes, with %%writefile.
 _WRITTEN_BY_MAGIC = re.compile(r"(?m)^%%(?:write)?file +(?:-a +)?(\w+)")
-# A notebook's own tools, which grading has no use for.
+# Notebooks import these, but grading does without them, so they get no warning.
 _NOTEBOOK_TOOLS = {"otter", "grader", "IPython", "google"}
 
 
 class Report(msgspec.Struct):
+    """What `grader check` found. With `--json`, this is what it prints."""
+
     file: str
     questions: dict[str, Checks]
     notes: list[str]
+    # What the student's file printed while it loaded.
     output: str
     missing_packages: list[str] = []
 
 
 def run_checks(assignment: Assignment, backend: Backend, names: Sequence[str]) -> dict[str, Checks]:
-    """The functions that a question uses are checked too, since a fault may be theirs."""
+    """The public checks of the named questions, with their diagnosis.
+
+    The questions that they use are run too, though not returned, since a fault may start there.
+    """
     config = assignment.config
     needed = {*names, *(used for name in names for used in config.dependencies(name))}
 
@@ -49,6 +56,7 @@ def run_checks(assignment: Assignment, backend: Backend, names: Sequence[str]) -
 
 
 def check(assignment: Assignment, work: Work, launcher: Launcher, names: Sequence[str]) -> Report:
+    """Loads the work in a child process, and checks the named questions."""
     session = SandboxSession(launcher, assignment, work)
     try:
         questions = run_checks(assignment, session, names)
@@ -67,7 +75,7 @@ def package_warning(name: str) -> str:
 
 
 def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
-    """What the work imports, itself or through its helpers, that only this machine may have."""
+    """The packages that the work or its helpers import, and the grading machine does not have."""
     own = {
         part.removesuffix(".py")
         for name in (*work.files, *assignment.data)
@@ -86,7 +94,8 @@ def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
     while waiting:
         code = waiting.pop().decode(errors="replace")
         seen |= dict.fromkeys(imported_packages(code))
-        # A helper may be in a package or a zip, and %run gives its file's name.
+        # A helper counts as used if the code imports any part of its path, since it may be in a
+        # package or a zip, or if the code has its file's name, as %run does.
         for name in sorted(unread):
             parts = name.removesuffix(".py").split("/")
             if seen.keys() & parts or f"{parts[-1]}.py" in code:

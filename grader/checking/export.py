@@ -36,6 +36,7 @@ _IF_IT_PASSED_ABOVE = (
 
 
 def export(shell: Any, home: Path, used: UsedByKernel, wait: float) -> None:
+    """Reports below the cell. `home` is the handout's folder, and `wait` the seconds to save."""
     output = CellOutput(shell)
     try:
         assignment = open_handout(home, Path())
@@ -62,7 +63,7 @@ def export(shell: Any, home: Path, used: UsedByKernel, wait: float) -> None:
 
 
 def _write_zip(notebook: SavedNotebook, files: dict[str, bytes]) -> Path:
-    """Named and laid out as Otter's exports are, which is how a folder of them is recognised."""
+    """It is named and laid out as Otter's exports are, so `grade` recognises a folder of them."""
     name = f"{notebook.path.stem}_{datetime.now():%Y_%m_%dT%H_%M_%S_%f}.zip"
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -74,7 +75,10 @@ def _write_zip(notebook: SavedNotebook, files: dict[str, bytes]) -> Path:
 
 
 def _check(path: Path, handout: Path) -> Report:
-    """In another process and folder, so that no name or file that the zip lacks can help it."""
+    """Runs `grader check` on a copy of the zip, in another process and an empty folder.
+
+    There, no name in the kernel and no file that the zip lacks can make a check pass.
+    """
     with tempfile.TemporaryDirectory(prefix="grader-") as alone:
         done = subprocess.run(
             [sys.executable, "-m", "grader", "check", "--json", shutil.copy(path, alone)],
@@ -91,6 +95,7 @@ def _check(path: Path, handout: Path) -> Report:
 
 
 def _verdict(report: Report, warnings: list[str]) -> tuple[Tone, str, list[str]]:
+    """The last message's tone, title and lines. Questions that fail alike share a line."""
     failing: dict[str, list[str]] = defaultdict(list)
     for name, checks in report.questions.items():
         if checks.failures:
@@ -107,6 +112,7 @@ def _verdict(report: Report, warnings: list[str]) -> tuple[Tone, str, list[str]]
 
 
 def _reason(name: str, checks: Checks) -> str:
+    """Why a question fails, in one line."""
     if checks.fix_first:
         return f"Fix {', '.join(checks.fix_first)} first."
     failure = checks.failures[0]

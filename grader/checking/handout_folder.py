@@ -1,4 +1,4 @@
-"""The handout folder that a student works in, and their work in it."""
+"""Finds the handout's folder on a student's machine, and their work in it."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -64,7 +64,10 @@ def find_work(assignment: Assignment, file: Path | None) -> Work:
 
 
 def _may_be_work(entry: Path, is_file_named: bool) -> bool:
-    """A laptop's folder also holds environments, earlier exports and large downloads."""
+    """Leaves out the environments, earlier exports and large downloads that a folder also holds.
+
+    If the student named the file to check, their other notebooks are left out too.
+    """
     if entry.is_dir():
         return any(entry.glob("*.py")) and not (entry / "pyvenv.cfg").exists()
     if entry.suffix.lower() == ".ipynb":

@@ -1,4 +1,4 @@
-"""The public checks on a running notebook's own names, for Otter's tests/QUESTION.py to call."""
+"""Runs one question's public checks in a notebook's kernel. tests/QUESTION.py calls `check`."""
 
 import linecache
 import random
@@ -26,12 +26,12 @@ from grader.text import to_text
 
 _RUN_IT = "Run the cell that defines it, then this check again."
 _RUN_AGAIN = "If you have written it since, run its cell again first."
-# What pytest leaves for a debugger, which would take the place of the student's last error.
+# pytest sets these in `sys`, so %debug would open on its error and not on the student's last one.
 _LAST_ERROR = ("last_type", "last_value", "last_traceback", "last_exc")
 
 
 def check(question: str, names: dict[str, Any]) -> None:
-    """Raises AssertionError if a public check fails, which is how Otter knows."""
+    """Checks the functions in `names`. Raises AssertionError on a failure, as Otter expects."""
     test_file = running_test_file()
     try:
         assignment = open_handout(handout_of(test_file) if test_file else Path())
@@ -67,7 +67,7 @@ def _explain(assignment: Assignment, question: str, names: dict[str, Any]) -> Ex
 
 
 def _loader(folder: Path, names: dict[str, Any]) -> Loader:
-    """It loads nothing here: it only knows which code is the student's, and how to cite it."""
+    """A loader that loads nothing, but knows which code is the student's and how to cite it."""
     loader = Loader(str(folder))
     loader.modules.add(names.get("__name__", ""))
     for module, path in imported_helpers(folder).items():
@@ -76,7 +76,7 @@ def _loader(folder: Path, names: dict[str, Any]) -> Loader:
     shell = names["get_ipython"]() if "get_ipython" in names else None
     cell_numbers = getattr(getattr(shell, "compile", None), "_filename_map", {})
     for file, entry in list(linecache.cache.items()):
-        # IPython files each cell that it has run here, under a name that is no file's.
+        # IPython keeps the text of each cell that it has run in linecache, with no modified time.
         is_not_on_disk = len(entry) == 4 and entry[1] is None
         if is_not_on_disk and (file in cell_numbers or "ipython-input" in file):
             label = f"cell [{cell_numbers[file]}]" if file in cell_numbers else "your cell"
@@ -86,6 +86,7 @@ def _loader(folder: Path, names: dict[str, Any]) -> Loader:
 
 @contextmanager
 def _restoring_kernel_state() -> Iterator[None]:
+    """A check must not move the student's random generators, or replace their last error."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
     last_error = {name: vars(sys)[name] for name in _LAST_ERROR if name in vars(sys)}
     try:

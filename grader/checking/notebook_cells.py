@@ -1,4 +1,4 @@
-"""What the notebook's plot cells and its export cell call."""
+"""What the handout's notebook imports in its first cell, for its plot cells and its last cell."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ from traceback import walk_tb
 from grader.checking.own_files import ReadRecorder, UsedByKernel
 from grader.text import clip
 
-# The first cell imports this in the handout's folder, which the student's code may later leave.
+# The first cell runs in the handout's folder. The student's code may change folder later.
 HANDOUT = Path.cwd()
 _reads = ReadRecorder(HANDOUT)
 _reads.start()
@@ -18,7 +18,7 @@ _reads.start()
 
 @contextmanager
 def once_written(question: str) -> Iterator[None]:
-    """A plot of unfinished work says what it needs, and "Run all" goes on to the next cell."""
+    """Wraps a plot cell. If the work is unfinished, it says what it needs, and does not raise."""
     pyplot = sys.modules.get("matplotlib.pyplot")
     before = set(pyplot.get_fignums()) if pyplot else set()
     try:
@@ -48,7 +48,8 @@ def imported_helpers(folder: Path) -> dict[str, Path]:
     helpers = {}
     for name, module in list(sys.modules.items()):
         file = getattr(module, "__dict__", {}).get("__file__")
-        # By its own name, since a virtual environment may be inside the folder too.
+        # The path must match the module's name. Being in the folder is not enough, since a virtual
+        # environment may be there too.
         home = os.path.join(folder, *name.split("."))
         if file in (f"{home}.py", os.path.join(home, "__init__.py")) and os.path.isfile(file):
             helpers[name] = Path(file)
@@ -58,7 +59,8 @@ def imported_helpers(folder: Path) -> dict[str, Path]:
 def hand_in(checker: object = None, *, wait: float = 60) -> None:
     """Zips this notebook as the page shows it, with the files that it uses, and checks the zip.
 
-    `wait` is how many seconds the page has to save. `checker` is what earlier handouts pass.
+    `wait` is how many seconds the page has to save. `checker` is ignored: notebooks from earlier
+    handouts pass one.
     """
     ipython = sys.modules.get("IPython")
     shell = ipython.get_ipython() if ipython else None
@@ -68,7 +70,7 @@ def hand_in(checker: object = None, *, wait: float = 60) -> None:
     elif not hasattr(shell, "kernel"):
         print("This is not running as a notebook, so there is nothing to zip. Hand in this file.")
     else:
-        # It brings in NumPy and pytest, which the first cell should not wait for.
+        # This import brings in NumPy and pytest, which the first cell should not wait for.
         from grader.checking.export import export
 
         used = UsedByKernel(set(imported_helpers(HANDOUT)), set(_reads.names))

@@ -1,7 +1,7 @@
-"""Which of the files around a notebook have to be handed in with it.
+"""Chooses which of the files around a notebook have to be handed in with it.
 
-Not all of them: a folder also holds drafts, which the grader would take for rival answers, and
-things that are none of the staff's business.
+It takes only those that the notebook uses. A folder also holds drafts, which the grader would take
+for a second, different answer, and things that are none of the staff's business.
 """
 
 import os
@@ -21,7 +21,8 @@ from grader.submissions.unpack import is_litter
 from grader.text import to_text
 
 _SMALL_MB = 5
-# In this order, so that no quote in a comment, or word in a docstring, is taken for code.
+# Finds quoted strings and the arguments of %run. Comments and docstrings are matched first and
+# capture nothing, so that a name inside one is passed over.
 _STRINGS_AND_RUNS = re.compile(
     r"""\#.* | (?s:\"\"\".*?\"\"\" | '''.*?''')
     | (?P<quote>["']) (?P<string>.*?) (?P=quote)
@@ -31,7 +32,7 @@ _STRINGS_AND_RUNS = re.compile(
 
 
 class ReadRecorder:
-    """Notes each file in `folder` that this process opens to read, whoever worked out its name."""
+    """Notes each file in `folder` that this process reads, even under a name that code computed."""
 
     def __init__(self, folder: Path) -> None:
         self.names: set[str] = set()
@@ -61,9 +62,10 @@ class UsedByKernel:
 
 @dataclass
 class _Mentions:
-    """The names in some code that may be those of files or folders."""
+    """Gathers the words in code that may name files or folders, and finds the files they name."""
 
     imported: set[str] = field(default_factory=set)
+    # The arguments of %run.
     run: set[str] = field(default_factory=set)
     quoted: set[str] = field(default_factory=set)
 
@@ -142,7 +144,7 @@ def _files_named_by(code: list[str], modules: set[str], folder: Path) -> set[str
 
 
 def _may_be_the_students(folder: Path, name: str) -> bool:
-    """An environment may be inside the folder too, and its libraries read files of their own."""
+    """Not litter, the handout's support files, or what a virtual environment in the folder has."""
     in_environment = any(
         (folder / above / marker).exists()
         for above in Path(name).parents[:-1]

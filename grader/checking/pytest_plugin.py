@@ -1,6 +1,7 @@
 """pytest's entry point. It lets a plain `python -m pytest` run an assignment's suites.
 
-pytest loads it in every project that shares this environment, so it waits for a `question` mark.
+pytest loads it in every project that shares this environment, so it does nothing unless a test
+has a `question` mark.
 """
 
 import pytest

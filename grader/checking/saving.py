@@ -1,7 +1,7 @@
-"""Gets hold of the notebook that this kernel is running, as its author sees it.
+"""Saves the notebook that this kernel is running, and finds its file.
 
-A kernel is told neither its notebook's present name nor whether that has been saved. So it shows a
-token that has never been shown before, and waits for a file that holds it: that file is this
+A kernel is told neither its notebook's present name nor whether that has been saved. So the cell
+puts a random token in its output, and waits for a file that holds the token: that file is this
 notebook, saved since the cell began.
 """
 
@@ -27,7 +27,7 @@ _SAVE_KEYS = "Ctrl+S (Cmd+S on a Mac)"
 
 @dataclass(frozen=True)
 class SavedNotebook:
-    """A notebook's file at one moment. It is never read again, since it may change."""
+    """A notebook's file as it was when found. This copy is zipped, since the file may change."""
 
     path: Path
     content: bytes
@@ -44,11 +44,12 @@ class SavedNotebook:
 
 
 def this_notebook(shell: Any, home: Path, output: CellOutput, wait: float) -> SavedNotebook:
-    """Raises InputError, which says what to do, unless a file is proved to be this notebook."""
+    """The running notebook's file. If none is proved to be it, an InputError says what to do."""
     # Jupyter and VS Code say where the notebook was when its kernel started.
     named = os.environ.get("JPY_SESSION_NAME"), shell.user_ns.get("__vsc_ipynb_file__")
     folders = [home, *(Path(home, name).parent for name in named if name)]
-    # A page offers its keyboard to the kernel; nbconvert and its like have none to offer.
+    # Jupyter's and VS Code's pages let the kernel ask for input. nbconvert and its like do not, and
+    # have no page that could save.
     if shell.get_parent()["content"].get("allow_stdin"):
         return _saved_by_the_page(folders, output, wait)
     return _file_that_ran(folders, shell.history_manager.input_hist_raw)
@@ -88,7 +89,7 @@ def _file_that_ran(folders: list[Path], history: list[str]) -> SavedNotebook:
     found = [
         saved
         for saved in _notebooks(folders, set())
-        # Not always from the first cell, since %reset empties the history.
+        # The history may start at any cell, since %reset empties it.
         if any(saved.code[start : start + len(ran)] == ran for start in range(len(saved.code)))
     ]
     if not ran or not found:
@@ -103,7 +104,7 @@ def _file_that_ran(folders: list[Path], history: list[str]) -> SavedNotebook:
 
 
 def _notebooks(folders: list[Path], seen: set[tuple[Path, int, int]]) -> Iterator[SavedNotebook]:
-    """Those in the folders or one level down, but for the versions that have been `seen`."""
+    """The notebooks in the folders or one level down, except those unchanged since `seen`."""
     for folder in folders:
         for path in sorted([*folder.glob("*.ipynb"), *folder.glob("*/*.ipynb")]):
             if is_litter(path.relative_to(folder).as_posix()):

@@ -1,4 +1,4 @@
-"""Suites under plain pytest: the student's code runs in this process, where a debugger is.
+"""Runs suites under plain pytest, with the student's code in this process for a debugger's sake.
 
 On a suite in `solutions/`, the reference stands in for the student.
 """
@@ -35,7 +35,7 @@ from grader.sandbox.load.source import Source
 
 
 class _SuiteFolder:
-    """One folder of suites."""
+    """One folder of suites, with its assignment and the loaded code that its cases call."""
 
     def __init__(self, folder: Path) -> None:
         if folder.parent.name == "solutions":
@@ -43,6 +43,7 @@ class _SuiteFolder:
         else:
             self.assignment = open_handout(folder)
         self.suite = Suite(self.assignment, [])
+        # Where the cases run: the handout's folder, or one in it that the student's file moved to.
         self.working_folder = self.assignment.public
         self.backend = self._load()
 
@@ -63,7 +64,11 @@ class _SuiteFolder:
 
     @cached_property
     def diagnosed(self) -> dict[str, Checks]:
-        """A diagnosis needs all of a question's checks; in a child, no breakpoint stops twice."""
+        """What `grader check` says of each question, for its hints.
+
+        A diagnosis needs all of a question's checks, and pytest may be running only one. They run
+        in a child process, so that the student's breakpoints do not stop them.
+        """
         if self.assignment.private:
             return {}
         command = [sys.executable, "-m", "grader", "check", "--json"]
@@ -73,7 +78,10 @@ class _SuiteFolder:
 
 @contextmanager
 def _apart_from_pytest(folder: Path, script: str) -> Iterator[None]:
-    """The file may wrap or close its streams, read its arguments, and move to another folder."""
+    """Gives the student's file its own streams, arguments and working folder while it loads.
+
+    It may wrap or close the streams, parse the arguments or change folder, and pytest's must last.
+    """
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr(sys, "argv", [script])
@@ -83,6 +91,8 @@ def _apart_from_pytest(folder: Path, script: str) -> Iterator[None]:
 
 
 class UnderPytest:
+    """The pytest plugin that supplies the fixtures, and words failures as `grader check` does."""
+
     def __init__(self, config: pytest.Config) -> None:
         self.student = Student()
         self._folders: dict[Path, _SuiteFolder] = {}

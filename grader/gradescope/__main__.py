@@ -1,4 +1,8 @@
-"""Started by the zip's scripts: `prepare` by `setup.sh`, and with no word by `run_autograder`."""
+"""Grades one submission inside Gradescope's container, and writes its `results.json`.
+
+The zip's `run_autograder` starts it with no argument. `setup.sh` starts it with `prepare` while the
+image is built, to grade the reference.
+"""
 
 import os
 import signal
@@ -22,7 +26,7 @@ from grader.marks.unmarked import unmarked
 from grader.results import Result, Status
 from grader.submissions.model import Submission
 
-# Of Gradescope's time-out, past which the student would get 0 and see nothing.
+# We stop at this share of Gradescope's time-out, past which the student gets 0 and sees nothing.
 _SHARE_OF_TIMEOUT = 0.85
 
 
@@ -37,7 +41,8 @@ def main() -> None:
 
 
 def _prepare(root: Path, assignment: Assignment) -> None:
-    # Whether the grading machine will have Landlock cannot be known from the building one.
+    """Grades the reference, so that a fault fails the build and not a student."""
+    # The jail is for a grading machine with no Landlock, and this may not be the one that grades.
     if os.geteuid() == 0:
         build_jail(root / "jail")
     reference = assignment.reference
@@ -63,7 +68,8 @@ def _run(root: Path, assignment: Assignment) -> None:
     if results.is_over_limit:
         write(results.over_limit())
         return
-    # Better than the script's fallback: it keeps the count of attempts and the standing mark.
+    # In case this process is killed. Unlike the result that `run_autograder` put in place, this one
+    # keeps the count of attempts and the earlier mark.
     write_fault("The run was cut short.")
     signal.signal(signal.SIGALRM, _out_of_time)
     seconds = _SHARE_OF_TIMEOUT * 60 * assignment.config.gradescope.timeout_minutes
@@ -104,5 +110,5 @@ if __name__ == "__main__":
         main()
     except (GraderFault, InputError) as error:
         print(f"Grader error: {error}", file=sys.stderr)
-        # A failed build must show; after a run there is a valid result, which says what happened.
+        # A fault must fail the build. A run exits 0, since its results.json reports the fault.
         sys.exit(1 if "prepare" in sys.argv else 0)

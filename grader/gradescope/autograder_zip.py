@@ -1,4 +1,4 @@
-"""The Gradescope autograder zip."""
+"""Makes the autograder zip that the staff upload to Gradescope."""
 
 import json
 import re
@@ -15,6 +15,7 @@ from grader.publishing.bundle import course_files, engine_wheel, write_zip
 
 _FILES = Path(__file__).with_name("files")
 _SCRIPTS = ("setup.sh", "run_autograder")
+# That of Gradescope's default image, Ubuntu 22.04.
 _DEFAULT_PYTHON = "3.10.12"
 
 
@@ -49,7 +50,10 @@ def _container_warnings(config: Config) -> list[str]:
 
 
 def _add_packages(texts: dict[str, str], packages: tuple[str, ...]) -> list[str]:
-    """Pin each as the author did, else as we have tried it, else as it is installed here."""
+    """Adds the assignment's packages to `requirements.txt`, and warns of any left unpinned.
+
+    The author's own pin comes first, then ours in `files/`, then the version installed here.
+    """
     warnings = []
     for package in packages:
         name = str(canonicalize_name(package.partition("==")[0]))
@@ -66,6 +70,7 @@ def _add_packages(texts: dict[str, str], packages: tuple[str, ...]) -> list[str]
 
 
 def _installed_pin(name: str) -> str | None:
+    """A pin of the version installed here, if the default image's Python can run it."""
     try:
         found = metadata(name)
     except PackageNotFoundError:

@@ -1,4 +1,4 @@
-"""A built zip's own scripts, run on a submission in a scratch folder laid out as Gradescope's."""
+"""Tries an autograder zip: runs its own scripts in a scratch folder laid out as Gradescope's."""
 
 import json
 import os
@@ -22,6 +22,7 @@ _VIEWS = {
 
 
 def lay_out(autograder: Path, submission: Path, metadata: Path | None, root: Path) -> None:
+    """Fills `root` as Gradescope fills /autograder."""
     if sys.platform != "linux":
         raise InputError("The zip's scripts need Linux. Rehearse in WSL2 or a Linux container.")
     for path in filter(None, (autograder, submission, metadata)):
@@ -47,6 +48,7 @@ def lay_out(autograder: Path, submission: Path, metadata: Path | None, root: Pat
 
 
 def run_scripts(root: Path) -> dict[str, Any]:
+    """Runs `setup.sh` and then `run_autograder`, and returns the `results.json`."""
     environment = {"AUTOGRADER_PYTHON": sys.executable, **os.environ, "AUTOGRADER_ROOT": str(root)}
     for command in (["bash", "source/setup.sh"], ["./run_autograder"]):
         done = subprocess.run(command, cwd=root, env=environment, capture_output=True, check=False)
@@ -58,7 +60,7 @@ def run_scripts(root: Path) -> dict[str, Any]:
 
 
 def as_seen(results: dict[str, Any]) -> str:
-    """The entries, by who sees them and when. Gradescope's own total comes with the last."""
+    """The entries as text, grouped by who sees them and when, and then Gradescope's own total."""
     lines = []
     for visibility, heading in _VIEWS.items():
         tests = [test for test in results["tests"] if test["visibility"] == visibility]

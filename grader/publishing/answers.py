@@ -25,8 +25,9 @@ _MOST_MODULES = 500
 
 @dataclass
 class _PossibleAnswer:
-    """`source` is what is graded for the file that has this name."""
+    """Code from a public file, to be graded in case it answers a question."""
 
+    # The public file that it is from.
     name: str
     source: str
     suffix: str = ".py"
@@ -54,7 +55,7 @@ def refuse_answers(assignment: Assignment, files: Mapping[str, Path], pool: Sand
 
 
 def _possible_answers(assignment: Assignment, content: Content) -> list[_PossibleAnswer]:
-    """The file if it is a script or a notebook, and the code in it that sets a tested name."""
+    """What to grade of one file: the whole of it, and each snippet that sets a tested name."""
     name, template, tested = content.name, assignment.template_text, tested_names(assignment)
     is_template = name == assignment.template.name
     if not is_template and not any(function.encode() in content.text for function in tested):
@@ -109,7 +110,10 @@ def _is_unanswered(assignment: Assignment) -> bool:
 def _submission(
     assignment: Assignment, candidate: _PossibleAnswer, modules: dict[str, bytes], folder: Path
 ) -> Submission:
-    """With the modules beside it. Those at the top of the public folder are in every sandbox."""
+    """The code as a submission, with the modules that are in its own subfolder.
+
+    Those at the top of the public folder need no copy, since every sandbox has them.
+    """
     home, chosen = posixpath.dirname(candidate.name) + "/", assignment.name + candidate.suffix
     beside = [(n.removeprefix(home), text) for n, text in modules.items() if n.startswith(home)]
     files = dict(beside[:_MOST_MODULES]) | {chosen: candidate.source.encode(errors="replace")}
@@ -122,8 +126,12 @@ def _submission(
 
 
 def _refuse_if_right(assignment: Assignment, name: str, result: Result) -> None:
-    """A stub may pass some cases by luck, and a question with no points may be a worked example."""
-    # Text that hangs or is not Python earns nothing, and its definitions are also graded apart.
+    """Refuses code that passes every hidden case of a question that has points.
+
+    A stub may pass some cases by luck, and a question with no points may be a worked example.
+    """
+    # Only our own fault leaves a doubt. Text that hangs or is not Python is no answer as it stands,
+    # and the definitions in it are graded separately.
     if result.status is Status.GRADER_ERROR:
         raise GraderFault(
             f"{assignment.public / name} may hold answers, and could not be graded to find out. "

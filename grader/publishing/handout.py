@@ -1,4 +1,4 @@
-"""The students' folder, built from a list of what is public."""
+"""Makes the folder or zip that students get, from the assignment's public files."""
 
 import zlib
 from pathlib import Path
@@ -24,7 +24,10 @@ _PYTEST_INI = b"[pytest]\ntestpaths = test_public.py\n"
 def write_handout(
     assignment: Assignment, out: Path, update: bool, pool: SandboxPool
 ) -> tuple[list[str], list[str]]:
-    """Returns the names of its files, and of those left alone since somebody has worked on them."""
+    """Returns the names of its files, and of those left alone since somebody has worked on them.
+
+    An `update` can be unzipped over a student's work, since its blank answer files are set aside.
+    """
     refuse_private_files(assignment)
     refuse_answers(assignment, assignment.public_files, pool)
     files = _handout_files(assignment)

@@ -1,4 +1,4 @@
-"""An assignment as a notebook, made from its README, its template and the author's plots."""
+"""Makes the handout's notebook from the README, the template and the author's plots."""
 
 import ast
 import base64
@@ -85,7 +85,7 @@ def _sections(assignment: Assignment) -> list[tuple[str, list[str]]]:
 
 
 def _with_figures(text: str, assignment: Assignment) -> str:
-    """Colab shows neither a file beside the notebook nor an attachment, only a data URL."""
+    """Embeds each figure as a data URL, since Colab shows neither a file nor an attachment."""
 
     def embed(found: re.Match[str]) -> str:
         if not (path := assignment.public_files.get(unquote(found[2]))):
@@ -125,6 +125,7 @@ def _plots(assignment: Assignment) -> dict[str, list[str]]:
 
 
 def _first_cell(assignment: Assignment, given: str, plots: dict[str, list[str]]) -> Cell:
+    """The cell that installs the engine, Otter, and the packages that our cells import."""
     code = "\n".join([given, *(cell for cells in plots.values() for cell in cells)])
     imported = imported_packages(code)
     known = {"matplotlib": "matplotlib", **assignment.config.importable}
@@ -148,18 +149,20 @@ def _code(text: str) -> Cell:
 
 
 def _supplied(text: str) -> Cell:
+    """A code cell with a fingerprint, by which grading knows that it is ours and unedited."""
     return _code(text) | {"metadata": {"grader_supplied": fingerprint(text)}}
 
 
 def _cut_template(assignment: Assignment, order: Sequence[str]) -> tuple[str, dict[str, str]]:
     """The code that comes before any question, and the code of each question in `order`."""
+    # The piece that defines each name: 0 is the given code, and the questions count from 1.
     owners: dict[str, int] = {}
     for place, question in enumerate(order, 1):
         for function in assignment.config.functions(question):
             owners.setdefault(function.partition(".")[0], place)
     pieces = [""] * (len(order) + 1)
     for node, text in _statements(assignment.template_text):
-        # In a notebook this block would run, and stop at the first stub.
+        # A `__main__` block would run in a notebook, and stop at the first stub.
         if isinstance(node, ast.If) and "__name__" in _names_read(node.test):
             continue
         # What is built on a stub, such as a subclass, cannot run before it.

@@ -1,6 +1,7 @@
-"""Our feedback as one of Otter's results.
+"""Shows our feedback as one of Otter's results, in a notebook and under `otter run`.
 
-Otter's own display quotes a line of the test file, and reads a student's text as HTML.
+Otter's own display will not do: it quotes a line of the test file, and reads a student's text as
+HTML.
 """
 
 import inspect
@@ -17,9 +18,11 @@ _CODE_STYLE = "white-space: pre-wrap; margin: 0.6em 0; padding: 0; background: n
 
 
 class Feedback(ExceptionTestFile):  # type: ignore[misc]
-    """`public` may be shown at any time, and `said` only with the mark, if there is one."""
+    """Otter's result for one question, with our explanation as its text and its HTML."""
 
+    # Of the public checks alone, so it may be shown at any time.
     public: Explanation
+    # What is shown with the mark. A notebook has no mark, so there it is the same as `public`.
     said: Explanation
 
     def summary(self, public_only: bool = False) -> str:

@@ -26,19 +26,23 @@ _EMPTY_NOTEBOOK = '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor"
 
 
 class Grader(AbstractOtterPlugin):  # type: ignore[misc]
-    """Without a mark it raises, and never Otter's own error, which Otter records as a zero."""
+    """Grades the submission before Otter does, and then puts our marks in place of Otter's.
+
+    Where there is no mark it raises one of our errors. Otter would record one of its own as a zero.
+    """
 
     def before_grading(self, config: Any) -> None:
         submitted = Path(self.submission_path)
         folder = submitted.parent
-        # Otter put these there.
+        # Otter adds a tests folder and an empty __init__.py, which are not the student's.
         shutil.rmtree(folder / "tests")
         if not (folder / "__init__.py").stat().st_size:
             (folder / "__init__.py").unlink()
         with tempfile.TemporaryDirectory(prefix="grader-") as scratch:
             work = Path(scratch, "class", submitted.stem.lstrip("._") or "student")
             work.mkdir(parents=True)
-            # All of it: Otter would unpickle its log, and its kernel imports from this folder.
+            # Nothing of the student's may stay: Otter would unpickle a log that it found here, and
+            # its kernel imports from this folder.
             for entry in list(folder.iterdir()):
                 shutil.move(entry, work)
             course = folder.parent / "source" / COURSE
@@ -54,7 +58,7 @@ class Grader(AbstractOtterPlugin):  # type: ignore[misc]
 
 
 def _grade(name: str, course: Path, scratch: Path) -> Result:
-    """In a process of its own, since grading forks and Otter has threads."""
+    """Runs `grader grade` in a process of its own, since grading forks and Otter has threads."""
     command = [sys.executable, "-m", "grader", "grade", name, "class", "--out", "out"]
     command += ["--course", str(course)]
     if os.environ.get(UNCONFINED) == "1":

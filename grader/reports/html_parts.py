@@ -29,9 +29,9 @@ def paragraph(html: str) -> str:
 
 
 def notebook_box(tone: Tone, html: str, token: str | None = None) -> str:
-    """A box under a notebook's cell. `token` is saved with it, but not seen."""
+    """A box under a notebook's cell. `token` is saved with it, but is not seen."""
     # It sets no colour for the text or the background, so that it suits a dark theme too.
     style = f"border-left: 4px solid {tone.value}; padding: 0.3em 1em; max-width: 52em"
     data = "" if token is None else f' data-token="{escape(token)}"'
-    # The classes keep MathJax off a student's dollar signs.
+    # The classes stop MathJax from reading a student's dollar signs as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}"{data}>{html}</div>'

@@ -1,4 +1,4 @@
-"""The notebook's last cell: in JupyterLab, under a page that only saves, and with no page."""
+"""The notebook's last cell: in JupyterLab, in an editor that runs no scripts, and in nbclient."""
 
 import shutil
 import zipfile

@@ -52,6 +52,8 @@ def package(folder, name=NAME):
 
 
 class Container:
+    """A folder that stands in for Gradescope's container, built by the zip's `setup.sh`."""
+
     def __init__(self, root, autograder):
         self.root, self.autograder = root, autograder
         self.env = {

@@ -1,4 +1,4 @@
-"""A real JupyterLab on the loopback address, worked through Chromium as a student works it."""
+"""A real JupyterLab on the loopback address, driven through Chromium as a student would use it."""
 
 import json
 import os
@@ -58,6 +58,8 @@ def _address(server, home):
 
 
 class Lab:
+    """Does in JupyterLab's page what a student does: opens, types, renames and runs."""
+
     def __init__(self, page, address, token):
         self.page, self.address, self.token = page, address, token
 
