@@ -77,8 +77,8 @@ def _loader(folder: Path, names: dict[str, Any]) -> Loader:
     cell_numbers = getattr(getattr(shell, "compile", None), "_filename_map", {})
     for file, entry in list(linecache.cache.items()):
         # IPython keeps the text of each cell that it has run in linecache, with no modified time.
-        is_not_on_disk = len(entry) == 4 and entry[1] is None
-        if is_not_on_disk and (file in cell_numbers or "ipython-input" in file):
+        is_cell_name = file in cell_numbers or "ipython-input" in file
+        if is_cell_name and len(entry) == 4 and entry[1] is None:
             label = f"cell [{cell_numbers[file]}]" if file in cell_numbers else "your cell"
             loader.sources[file] = Source(label, "".join(entry[2]))
     return loader
