@@ -1,20 +1,60 @@
-"""Zip files that come out the same for the same contents."""
+"""Packs what the handout and the autograder zips are made of: the engine's wheel, and the course.
 
-import base64
-import hashlib
+Every zip, the wheel included, has the same bytes whenever its contents are the same.
+"""
+
 import io
-import re
 import stat
 import zipfile
 from collections.abc import Collection
+from email import message_from_string
+from email.message import Message
 from importlib.metadata import distribution
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from grader.confinement.routes import ENGINE
 from grader.course.assignment import Assignment, digest, visible_files
 from grader.files import write_atomically
 
+DISTRIBUTION = "linreg-grader"
+# The folder of an autograder zip that holds the course.
 COURSE = "course"
+
+# The dependencies that the wheel does not ask for. IPython would be a third of a student's install,
+# and only notebooks need it: their kernels have it, and the autograder zips ask for it themselves.
+# The others serve only the staff's commands.
+_LEFT_OUT = {"ipython", "nbformat", "openpyxl", "wheel"}
+_WHEEL = "Wheel-Version: 1.0\nGenerator: linreg-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+def engine_wheel() -> tuple[str, bytes]:
+    """The file name and contents of a wheel of the engine that is running."""
+    # Otter's plugin imports this module where only that wheel's dependencies are installed.
+    from wheel.wheelfile import WheelFile  # type: ignore[import-untyped, import-not-found, unused-ignore]
+
+    installed, sources = distribution(DISTRIBUTION), visible_files(ENGINE)
+    # pip keeps an installed wheel of the same version, so a changed engine needs another.
+    version = f"{Version(installed.version).public}+g{digest(sources)[:8]}"
+    file_name = f"{DISTRIBUTION.replace('-', '_')}-{version}-py3-none-any.whl"
+    info = {
+        "METADATA": _wheel_metadata(installed.read_text("METADATA") or "", version),
+        "WHEEL": _WHEEL,
+        "entry_points.txt": installed.read_text("entry_points.txt") or "",
+        "licenses/LICENSE": installed.read_text("licenses/LICENSE") or "",
+    }
+    with TemporaryDirectory(prefix="grader-") as scratch:
+        with WheelFile(Path(scratch, file_name), "w", zipfile.ZIP_STORED) as wheel:
+            for name, path in sources.items():
+                wheel.writestr(f"grader/{name}", path.read_bytes())
+            for name, text in info.items():
+                wheel.writestr(f"{wheel.dist_info_path}/{name}", text)
+        # WheelFile stamps its RECORD with the present time, so the files are zipped again.
+        with zipfile.ZipFile(Path(scratch, file_name)) as built:
+            return file_name, _zipped({name: built.read(name) for name in built.namelist()})
 
 
 def course_files(assignment: Assignment) -> dict[str, bytes]:
@@ -23,7 +63,23 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
     return {f"{COURSE}/{n}": p.read_bytes() for n, p in (public | assignment.staff_files).items()}
 
 
-def zipped(files: dict[str, bytes], executable: Collection[str] = ()) -> bytes:
+def write_zip(path: Path, files: dict[str, bytes], executable: Collection[str] = ()) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, _zipped(files, executable))
+
+
+def _wheel_metadata(installed: str, version: str) -> str:
+    """The installed engine's METADATA with this version, and without the README or `_LEFT_OUT`."""
+    metadata = Message()
+    for field, value in message_from_string(installed).items():
+        if field == "Version":
+            metadata[field] = version
+        elif field != "Requires-Dist" or Requirement(value).name not in _LEFT_OUT:
+            metadata[field] = value
+    return metadata.as_string()
+
+
+def _zipped(files: dict[str, bytes], executable: Collection[str] = ()) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
@@ -32,44 +88,3 @@ def zipped(files: dict[str, bytes], executable: Collection[str] = ()) -> bytes:
             member.external_attr = (stat.S_IFREG | (0o755 if name in executable else 0o644)) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
-
-
-def write_zip(path: Path, files: dict[str, bytes], executable: Collection[str] = ()) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, zipped(files, executable))
-
-
-DISTRIBUTION = "linreg-grader"
-_WHEEL = b"Wheel-Version: 1.0\nGenerator: linreg-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-
-
-def engine_files() -> dict[str, bytes]:
-    return {f"grader/{name}": path.read_bytes() for name, path in visible_files(ENGINE).items()}
-
-
-def engine_wheel() -> tuple[str, bytes]:
-    """The wheel's file name and contents."""
-    installed = distribution(DISTRIBUTION)
-    # pip keeps an installed wheel of the same version, so a changed engine needs another.
-    version = f"{installed.version.partition('+')[0]}+g{digest(visible_files(ENGINE))[:8]}"
-    stem = f"{DISTRIBUTION.replace('-', '_')}-{version}"
-    headers = (installed.read_text("METADATA") or "").partition("\n\n")[0]
-    # IPython is a third of a student's install, and only notebooks need it. Their kernels have it,
-    # and the autograder zips ask for it themselves. Only the staff's workbooks need openpyxl.
-    headers = re.sub(r"(?m)^Requires-Dist: (ipython|openpyxl)\b.*\n", "", headers)
-    info = {
-        "METADATA": re.sub(r"(?m)^Version: .*", f"Version: {version}", headers).encode() + b"\n",
-        "WHEEL": _WHEEL,
-        "entry_points.txt": (installed.read_text("entry_points.txt") or "").encode(),
-        "licenses/LICENSE": (installed.read_text("licenses/LICENSE") or "").encode(),
-    }
-    files = engine_files() | {f"{stem}.dist-info/{name}": text for name, text in info.items()}
-    record = [f"{name},sha256={_hash(content)},{len(content)}" for name, content in files.items()]
-    files[f"{stem}.dist-info/RECORD"] = "\n".join(
-        [*record, f"{stem}.dist-info/RECORD,,\n"]
-    ).encode()
-    return f"{stem}-py3-none-any.whl", zipped(files)
-
-
-def _hash(content: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()

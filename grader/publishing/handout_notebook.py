@@ -1,5 +1,8 @@
 """Makes the handout's notebook from the README, the template and the author's plots."""
 
+# nbformat's functions have no type hints.
+# mypy: allow-untyped-calls, no-warn-return-any
+
 import ast
 import base64
 import json
@@ -10,8 +13,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
-from typing import Any
 from urllib.parse import unquote
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from grader.course import texts
 from grader.course.assignment import MANIFEST, PLOTS, Assignment
@@ -22,8 +28,10 @@ from grader.publishing.otter_files import OTTER_REQUIREMENT, question_test_files
 from grader.submissions.notebook import fingerprint
 from grader.text import to_text
 
-Cell = dict[str, Any]
-
+_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
 _FIGURE = re.compile(r"""(!\[[^\]]*\]\(|<img\b[^>]*\bsrc=["'])(?:\./)?(figures/[^\s)"']+)""")
 _PLOT_MARK = re.compile(r"(?m)^# %% after: *(\S+) *\n")
 _ENDING = """\
@@ -35,34 +43,31 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 def notebook_files(assignment: Assignment) -> dict[str, bytes]:
     """NAME.ipynb, and the file that Otter reads for each question."""
-    notebook = {
-        "cells": [{"id": f"cell-{n}", **cell} for n, cell in enumerate(_cells(assignment), 1)],
-        "metadata": {
-            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-            "language_info": {"name": "python"},
-        },
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    text = json.dumps(notebook, indent=1, sort_keys=True) + "\n"
+    cells = _cells(assignment)
+    # nbformat's own ids are random, and the same assignment must give the same bytes.
+    for number, cell in enumerate(cells, 1):
+        cell.id = f"cell-{number}"
+    notebook = new_notebook(cells=cells, metadata=_METADATA, nbformat_minor=5)
+    text = nbformat.writes(notebook, ensure_ascii=True) + "\n"
     return {f"{assignment.name}.ipynb": text.encode(), **question_test_files(assignment)}
 
 
-def _cells(assignment: Assignment) -> list[Cell]:
+def _cells(assignment: Assignment) -> list[NotebookNode]:
     sections, plots = _sections(assignment), _plots(assignment)
     order = [name for _, names in sections for name in names]
     given, stubs = _cut_template(assignment, order)
     cells = [_first_cell(assignment, given, plots)]
     for text, names in sections:
         if given and order[0] in names:
-            cells.append(_code(given))
-        cells.append(_markdown(_with_figures(text, assignment)))
+            cells.append(new_code_cell(given.strip()))
+        cells.append(new_markdown_cell(_with_figures(text, assignment).strip()))
         for name in names:
             functions = ", ".join(assignment.config.functions(name))
-            cells.append(_code(stubs[name] or f"# Write {functions} here, unless it is above."))
+            stub = stubs[name] or f"# Write {functions} here, unless it is above."
+            cells.append(new_code_cell(stub.strip()))
             cells.append(_supplied(f"grader.check({json.dumps(name, ensure_ascii=False)})"))
             cells += map(_supplied, plots[name])
-    ending = [_markdown(_ENDING), _supplied("grader.check_all()"), _supplied("hand_in()")]
+    ending = [new_markdown_cell(_ENDING), _supplied("grader.check_all()"), _supplied("hand_in()")]
     return cells + ending
 
 
@@ -124,7 +129,7 @@ def _plots(assignment: Assignment) -> dict[str, list[str]]:
     return plots
 
 
-def _first_cell(assignment: Assignment, given: str, plots: dict[str, list[str]]) -> Cell:
+def _first_cell(assignment: Assignment, given: str, plots: dict[str, list[str]]) -> NotebookNode:
     """The cell that installs the engine, Otter, and the packages that our cells import."""
     code = "\n".join([given, *(cell for cells in plots.values() for cell in cells)])
     imported = imported_packages(code)
@@ -136,21 +141,13 @@ def _first_cell(assignment: Assignment, given: str, plots: dict[str, list[str]])
         text.substitute(MANIFEST=MANIFEST, DISTRIBUTION=DISTRIBUTION, PACKAGES=json.dumps(packages))
     )
     # Folded to its first line, in Colab and in JupyterLab.
-    cell["metadata"] |= {"cellView": "form", "jupyter": {"source_hidden": True}}
+    cell.metadata.update(cellView="form", jupyter={"source_hidden": True})
     return cell
 
 
-def _markdown(text: str) -> Cell:
-    return {"cell_type": "markdown", "metadata": {}, "source": text.strip().splitlines(True)}
-
-
-def _code(text: str) -> Cell:
-    return _markdown(text) | {"cell_type": "code", "execution_count": None, "outputs": []}
-
-
-def _supplied(text: str) -> Cell:
+def _supplied(text: str) -> NotebookNode:
     """A code cell with a fingerprint, by which grading knows that it is ours and unedited."""
-    return _code(text) | {"metadata": {"grader_supplied": fingerprint(text)}}
+    return new_code_cell(text.strip(), metadata={"grader_supplied": fingerprint(text)})
 
 
 def _cut_template(assignment: Assignment, order: Sequence[str]) -> tuple[str, dict[str, str]]:

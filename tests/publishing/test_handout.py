@@ -13,6 +13,7 @@ from support import ASSIGNMENTS, CORRECT, NAME, REPO, copy_course, grade, grader
 
 from grader.course.assignment import load_assignment
 from grader.judge.suite import open_suite
+from grader.publishing.bundle import engine_wheel
 
 
 def contents(name, data):
@@ -116,6 +117,20 @@ def test_no_handout_holds_a_secret(tmp_path, name):
     assert grader("check", cwd=tmp_path / "h").returncode == 1
     run = grader("check", REPO / "solutions" / name / f"{name}.py", cwd=tmp_path / "h")
     assert run.returncode == 0, run.stdout
+
+
+def test_the_same_assignment_gives_the_same_bytes(tmp_path):
+    # Left to itself, the library that builds the wheel would stamp it with this time.
+    for out, time in (("a.zip", "1000000000"), ("b.zip", "2000000000")):
+        grader("handout", NAME, "--out", tmp_path / out, env={"SOURCE_DATE_EPOCH": time})
+    assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
+
+
+def test_students_do_not_install_what_builds_the_handout():
+    with zipfile.ZipFile(io.BytesIO(engine_wheel()[1])) as wheel:
+        [metadata] = [wheel.read(name) for name in wheel.namelist() if name.endswith("METADATA")]
+    required = set(re.findall(rb"Requires-Dist: ([\w-]+)", metadata))
+    assert b"numpy" in required and required.isdisjoint({b"nbformat", b"wheel"})
 
 
 def test_the_search_finds_a_planted_solution(tmp_path):
