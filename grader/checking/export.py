@@ -19,7 +19,7 @@ from grader.checking.cell_output import CellOutput
 from grader.checking.check import Report, package_warning
 from grader.checking.handout_folder import open_handout
 from grader.checking.own_files import UsedByKernel, own_files
-from grader.checking.saving import SavedNotebook, this_notebook
+from grader.checking.saving import NotebookOnDisk, this_notebook
 from grader.errors import GraderFault, InputError
 from grader.files import write_atomically
 from grader.lms.systems.otter import MARKER
@@ -62,7 +62,7 @@ def export(shell: Any, home: Path, used: UsedByKernel, wait: float) -> None:
     output.show(tone, title, *lines, holds, download=path)
 
 
-def _write_zip(notebook: SavedNotebook, files: dict[str, bytes]) -> Path:
+def _write_zip(notebook: NotebookOnDisk, files: dict[str, bytes]) -> Path:
     """It is named and laid out as Otter's exports are, so `grade` recognises a folder of them."""
     name = f"{notebook.path.stem}_{datetime.now():%Y_%m_%dT%H_%M_%S_%f}.zip"
     buffer = io.BytesIO()

@@ -26,7 +26,7 @@ _SAVE_KEYS = "Ctrl+S (Cmd+S on a Mac)"
 
 
 @dataclass(frozen=True)
-class SavedNotebook:
+class NotebookOnDisk:
     """A notebook's file as it was when found. This copy is zipped, since the file may change."""
 
     path: Path
@@ -43,7 +43,7 @@ class SavedNotebook:
         ]
 
 
-def this_notebook(shell: Any, home: Path, output: CellOutput, wait: float) -> SavedNotebook:
+def this_notebook(shell: Any, home: Path, output: CellOutput, wait: float) -> NotebookOnDisk:
     """The running notebook's file. If none is proved to be it, an InputError says what to do."""
     # Jupyter and VS Code say where the notebook was when its kernel started.
     named = os.environ.get("JPY_SESSION_NAME"), shell.user_ns.get("__vsc_ipynb_file__")
@@ -55,7 +55,7 @@ def this_notebook(shell: Any, home: Path, output: CellOutput, wait: float) -> Sa
     return _file_that_ran(folders, shell.history_manager.input_hist_raw)
 
 
-def _saved_by_the_page(folders: list[Path], output: CellOutput, wait: float) -> SavedNotebook:
+def _saved_by_the_page(folders: list[Path], output: CellOutput, wait: float) -> NotebookOnDisk:
     token = secrets.token_hex(8)
     press_save = Path(__file__).with_name("press_save.js").read_text(encoding="utf-8")
     output.run_script(f'({press_save})("{token}", {wait})')
@@ -83,7 +83,7 @@ def _saved_by_the_page(folders: list[Path], output: CellOutput, wait: float) -> 
     )
 
 
-def _file_that_ran(folders: list[Path], history: list[str]) -> SavedNotebook:
+def _file_that_ran(folders: list[Path], history: list[str]) -> NotebookOnDisk:
     """With no page, the cells came from a file: the one that holds just what this kernel ran."""
     ran = [text.strip() for text in history if text.strip()]
     found = [
@@ -103,7 +103,7 @@ def _file_that_ran(folders: list[Path], history: list[str]) -> SavedNotebook:
     return min(found, key=lambda saved: len(str(saved.path)))
 
 
-def _notebooks(folders: list[Path], seen: set[tuple[Path, int, int]]) -> Iterator[SavedNotebook]:
+def _notebooks(folders: list[Path], seen: set[tuple[Path, int, int]]) -> Iterator[NotebookOnDisk]:
     """The notebooks in the folders or one level down, except those unchanged since `seen`."""
     for folder in folders:
         for path in sorted([*folder.glob("*.ipynb"), *folder.glob("*/*.ipynb")]):
@@ -119,4 +119,4 @@ def _notebooks(folders: list[Path], seen: set[tuple[Path, int, int]]) -> Iterato
             # One that cannot be read may be half written, so it is tried again next time.
             if (cells := read_cells(to_text(content))) is not None:
                 seen.add(version)
-                yield SavedNotebook(path, content, cells)
+                yield NotebookOnDisk(path, content, cells)
