@@ -42,7 +42,7 @@ def port_cases(assignment: Assignment) -> list[PortedCase]:
 
 
 def _port(suite: Suite, case: Case, number: int) -> PortedCase:
-    if not case.plain:
+    if not case.direct:
         raise BenchmarkError(f"{case.id} needs pytest itself, so the peers cannot run it.")
     seed = suite.rng(case.item).bit_generator.seed_seq.entropy
     given = {"student": "student", "reference": "reference", "rng": f"default_rng({seed})"}

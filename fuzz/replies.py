@@ -113,7 +113,7 @@ def receive(data: bytes) -> Any:
             raise wire.Malformed("a session lets only a dict through")
         return checked(message, Reply)
 
-    backend: Any = SimpleNamespace(begin=lambda _: None)
+    backend: Any = SimpleNamespace(start_question=lambda _: None)
     return request("", b"", QuestionCaller(Student(), backend, Budget(1))).value
 
 

@@ -7,7 +7,7 @@ class Cause(str, Enum):
     """Why a case failed: the name that results store, and the words that the student reads.
 
     One that shows as an exception in the student's code is recognised by `_CAUSES` in
-    `sandbox/handler.py`. One that shows in a result is recognised by `outcome_of` in
+    `sandbox/handler.py`. One that shows in a result is recognised by `_cause_of_failure` in
     `judge/cases.py`, and a limit by `processes/session.py`.
     """
 

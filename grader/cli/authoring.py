@@ -73,18 +73,19 @@ def verify(name: str | None, seeds: int, course: Path, jobs: int | None) -> None
         click.secho(assignment.name, bold=True)
         with SandboxPool(route, assignment.config, jobs or default_jobs()) as pool:
             from grader.publishing.handout import check_handout
-            from grader.verify import verify as verifying
+            from grader.verify.verify import Verdict, any_fails, verdict_on
+            from grader.verify.verify import verify as run_trials
 
-            verdicts, claim = verifying.verify(assignment, pool, seeds), "A handout can be made"
+            verdicts, claim = run_trials(assignment, pool, seeds), "A handout can be made"
             try:
                 with blaming_absent_packages(assignment):
                     check_handout(assignment, pool)
-                verdicts.append(verifying.Verdict(claim))
+                verdicts.append(Verdict(claim))
             except (InputError, GraderFault) as error:
-                verdicts.append(verifying.verdict_on(claim, error))
+                verdicts.append(verdict_on(claim, error))
         for verdict in verdicts:
             _show(verdict)
-        failed |= verifying.any_fails(verdicts)
+        failed |= any_fails(verdicts)
     raise SystemExit(int(failed))
 
 

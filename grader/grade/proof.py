@@ -11,7 +11,7 @@ from typing import TypeVar
 from grader.course.assignment import Assignment
 from grader.diagnose.mistakes import load_mistakes
 from grader.errors import GraderFault
-from grader.grade.reference_runs import Order, Seen, from_the_top, try_plan
+from grader.grade.reference_runs import CaseReport, Order, from_the_top, try_plan
 from grader.judge.suite import Plan, Suite, open_suite
 from grader.processes.forks import in_forks
 from grader.processes.launcher import Launcher
@@ -68,7 +68,7 @@ def prove(assignment: Assignment, launcher: Launcher, suite: Suite | None) -> Pl
             load_mistakes(own)  # as in grading, where what they import is part of the suite's state
             return run(own)
 
-    def under(plan: Plan, order: Order = Order.AS_JUDGED) -> list[Seen]:
+    def under(plan: Plan, order: Order = Order.AS_JUDGED) -> list[CaseReport]:
         return afresh(lambda fresh: try_plan(fresh, launcher, plan, order))
 
     def fault_of(plan: Plan) -> str:
@@ -80,7 +80,7 @@ def prove(assignment: Assignment, launcher: Launcher, suite: Suite | None) -> Pl
         return ""
 
     surveyed, from_top = afresh(lambda fresh: from_the_top(fresh, launcher))
-    in_pytest = {seen.case: seen for seen in from_top if not seen.failure}
+    in_pytest = {report.case: report for report in from_top if not report.failure}
     # The quickest plan comes first, and the plainest last.
     plans: list[Plan] = [surveyed]
     if surveyed.stateful:
@@ -105,67 +105,67 @@ def check_reference(suite: Suite, launcher: Launcher) -> None:
         raise GraderFault(fault)
 
 
-def _keep_apart(plan: Plan, alone: list[Seen], among_others: list[Seen]) -> Plan:
+def _keep_apart(plan: Plan, alone: list[CaseReport], among_others: list[CaseReport]) -> Plan:
     """Find the questions that would take the reference's answer for the student's.
 
     A suite may keep an answer so as not to ask twice. If another question's case has run before,
     on the reference, it is the reference's answer that is kept, and fewer calls are made.
     """
     apart: set[str] = set()
-    for part in dict.fromkeys((seen.question, seen.hidden) for seen in alone):
+    for part in dict.fromkeys((report.question, report.hidden) for report in alone):
         own, helped = (
-            [seen for seen in run if (seen.question, seen.hidden) == part]
+            [report for report in run if (report.question, report.hidden) == part]
             for run in (alone, among_others)
         )
-        if not any(seen.failure for seen in own):
+        if not any(report.failure for report in own):
             if any(a.calls > b.calls for a, b in zip(own, helped, strict=False)):
-                apart |= {seen.case for seen in own}
+                apart |= {report.case for report in own}
             continue
-        failing = {seen.case for seen in own if seen.failure}
-        for seen in helped:
-            if seen.case in failing and not seen.failure and not seen.touches:
+        failing = {report.case for report in own if report.failure}
+        for report in helped:
+            if report.case in failing and not report.failure and not report.calls_student:
                 raise GraderFault(
-                    f"{seen.case} calls nothing of the student's, and checks what a case of "
+                    f"{report.case} calls nothing of the student's, and checks what a case of "
                     f"another question left. {_INDEPENDENCE}"
                 )
     scripts = {case: script for case, script in plan.scripts.items() if case not in apart}
     return replace(plan, scripts=scripts, apart=apart)
 
 
-def _failure(run: list[Seen], in_pytest: dict[str, Seen]) -> str:
-    for seen in run:
-        if seen.failure and seen.case in in_pytest:
+def _failure(run: list[CaseReport], in_pytest: dict[str, CaseReport]) -> str:
+    for report in run:
+        if report.failure and report.case in in_pytest:
             return (
-                f"{seen.case} depends on what ran before it. The reference passes it when the file "
-                f"is run once from the top, and otherwise fails {seen.failure} {_INDEPENDENCE}"
+                f"{report.case} depends on what ran before it. The reference passes it when the "
+                f"file is run once from the top, and otherwise fails {report.failure} {_INDEPENDENCE}"
             )
-        if seen.failure:
-            return f"The reference fails {seen.failure}"
+        if report.failure:
+            return f"The reference fails {report.failure}"
     return ""
 
 
-def _other_calls(run: list[Seen], in_pytest: dict[str, Seen], plan: Plan) -> str:
+def _other_calls(run: list[CaseReport], in_pytest: dict[str, CaseReport], plan: Plan) -> str:
     """A case that lacks what another left may still pass, by checking nothing.
 
     Other inputs alone do no harm, unless they come of a skipped case.
     """
-    for seen in run:
-        plain = in_pytest.get(seen.case, seen)
-        if (plain.calls and not seen.calls) or (plan.scripts and seen.inputs != plain.inputs):
+    for report in run:
+        plain = in_pytest.get(report.case, report)
+        if (plain.calls and not report.calls) or (plan.scripts and report.inputs != plain.inputs):
             return (
-                f"{seen.case} depends on what ran before it: it makes other calls when the file "
+                f"{report.case} depends on what ran before it: it makes other calls when the file "
                 f"is run once from the top. {_INDEPENDENCE}"
             )
     return ""
 
 
-def _untouched(run: list[Seen]) -> str:
-    touched = {seen.question for seen in run if seen.hidden and seen.touches}
-    for seen in run:
-        if seen.hidden and seen.question not in touched:
+def _untouched(run: list[CaseReport]) -> str:
+    touched = {report.question for report in run if report.hidden and report.calls_student}
+    for report in run:
+        if report.hidden and report.question not in touched:
             return (
-                f"No hidden case of {seen.question} uses the student's code, so everyone would get "
-                "its marks. Call it through the `student` fixture: importing the assignment's "
+                f"No hidden case of {report.question} uses the student's code, so everyone would "
+                "get its marks. Call it through the `student` fixture: importing the assignment's "
                 "module gives the reference."
             )
     return ""

@@ -30,29 +30,29 @@ class Order(Enum):
 
 
 @dataclass
-class Seen:
+class CaseReport:
     """How one case went for the reference. `inputs` is a digest of its calls."""
 
     case: str
     question: str
     hidden: bool
-    touches: bool
+    calls_student: bool
     calls: int
     inputs: bytes
     failure: str
 
 
-def from_the_top(suite: Suite, launcher: Launcher) -> tuple[Plan, list[Seen]]:
+def from_the_top(suite: Suite, launcher: Launcher) -> tuple[Plan, list[CaseReport]]:
     """Run the suite as plain pytest would."""
     for name, cases in suite.hidden.items():
         if not cases and suite.assignment.config.questions[name].points:
             raise GraderFault(f"The question {name} has no hidden case in test_hidden.py.")
     with _reference(launcher, suite) as new_caller:
         plan, outcomes = survey(suite, new_caller)
-    return plan, _seen(suite, outcomes)
+    return plan, _reports(suite, outcomes)
 
 
-def try_plan(suite: Suite, launcher: Launcher, plan: Plan, order: Order) -> list[Seen]:
+def try_plan(suite: Suite, launcher: Launcher, plan: Plan, order: Order) -> list[CaseReport]:
     config = suite.assignment.config
     suite.adopt(plan)
     names = config.marking_order()
@@ -73,7 +73,7 @@ def try_plan(suite: Suite, launcher: Launcher, plan: Plan, order: Order) -> list
                 # A fault that only a wrong answer brings out is reported for that student.
                 with suppress(GraderFault):
                     run_cases(suite, cases, QuestionCaller(suite.student, InProcess({}), Budget(1)))
-    return _seen(suite, outcomes)
+    return _reports(suite, outcomes)
 
 
 @contextmanager
@@ -98,17 +98,19 @@ def _reference(launcher: Launcher, suite: Suite) -> Iterator[Callable[[str], Que
         session.close()
 
 
-def _seen(suite: Suite, outcomes: Iterable[Outcome]) -> list[Seen]:
+def _reports(suite: Suite, outcomes: Iterable[Outcome]) -> list[CaseReport]:
     cases = {case.id: case for case in suite.cases()}
     return [_summary(suite, cases[outcome.case], outcome) for outcome in outcomes]
 
 
-def _summary(suite: Suite, case: Case, outcome: Outcome) -> Seen:
+def _summary(suite: Suite, case: Case, outcome: Outcome) -> CaseReport:
     # A shared fixture ends after whichever case comes last, so its calls are no case's own.
     calls = outcome.calls[: outcome.teardown]
     inputs = blake2b(b"".join(call.frame for call in calls)).digest()
     words = failure_words(describe(outcome, suite.assignment, 60)) if outcome.cause else ""
-    return Seen(case.id, case.question, case.hidden, bool(outcome.calls), len(calls), inputs, words)
+    return CaseReport(
+        case.id, case.question, case.hidden, bool(outcome.calls), len(calls), inputs, words
+    )
 
 
 def staff_work(assignment: Assignment, source: str) -> Work:

@@ -51,8 +51,8 @@ class Backend(Protocol):
     def end_public(self) -> None:
         """Say that hidden inputs may follow, so that no later text is shown to the student."""
 
-    def begin(self, context: bytes) -> None:
-        """Start a question. `context` is the frame of its `StartQuestion`."""
+    def start_question(self, question: bytes) -> None:
+        """Start a question. `question` is the frame of its `StartQuestion`."""
 
     def request(self, key: str, frame: bytes, caller: Caller) -> Reply:
         """Send the frame of the `Request` whose id is `key`. Raises Stopped if no reply comes."""
@@ -84,11 +84,11 @@ class Call:
         return request
 
 
-class Raised(Exception):
+class StudentRaised(Exception):
     """The student's code raised. It also derives from the built-in type, for `pytest.raises`."""
 
 
-class Halt(pytest.fail.Exception):  # type: ignore[name-defined,misc]
+class EndOfCase(pytest.fail.Exception):  # type: ignore[name-defined,misc]
     """The case ends here, whatever exceptions it expects.
 
     It is one of pytest's own outcomes, since pytest ends a case's fixtures only after those.
@@ -121,7 +121,7 @@ class QuestionCaller:
         self._remotes: dict[wire.Ref, Remote] = {}
         self._functions: dict[str, Callable[..., Any]] = {}
         student._caller = self
-        backend.begin(to_frame(StartQuestion(rules, substitutes or {}), self.refer))
+        backend.start_question(to_frame(StartQuestion(rules, substitutes or {}), self.refer))
 
     @property
     def is_nested(self) -> bool:
@@ -141,7 +141,7 @@ class QuestionCaller:
         """Call a function for the running case, or read a name if there are no `args`."""
         __tracebackhide__ = True
         if self.lost:
-            raise Halt
+            raise EndOfCase
         request = Request(f"{self._case}#{len(self.calls)}", name, of, args, kwargs or None)
         if self.is_nested:
             return self._call_nested(request)
@@ -158,7 +158,7 @@ class QuestionCaller:
         request = replace(request, id=f"nested{self._depth}", nested=True)
         reply = self.backend.request(request.id, to_frame(request, self.refer), self)
         if reply.error:
-            raise Raised(reply.error.text)
+            raise StudentRaised(reply.error.text)
         return reply
 
     def accept(self, call: Call) -> Reply:
@@ -261,15 +261,15 @@ def _cpu_alarm(seconds: float) -> Iterator[None]:
 
 def _exception(error: Error) -> BaseException:
     if error.kind is not Cause.RAISED:
-        return Halt()
+        return EndOfCase()
     for name in error.types:
         family = np.linalg.LinAlgError if name == "LinAlgError" else getattr(builtins, name, None)
         if isinstance(family, type) and issubclass(family, Exception) and family is not Exception:
             try:
-                return type(name, (Raised, family), {})(error.text)  # type: ignore[no-any-return]
+                return type(name, (StudentRaised, family), {})(error.text)  # type: ignore[no-any-return]
             except TypeError:
                 continue
-    return Raised(error.text)
+    return StudentRaised(error.text)
 
 
 def _copy_into(argument: Any, value: Any) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from grader.causes import Cause
 from grader.errors import GraderFault
-from grader.judge.calls import Call, Halt, QuestionCaller, Raised
+from grader.judge.calls import Call, EndOfCase, QuestionCaller, StudentRaised
 from grader.judge.compare import Mismatch
 from grader.judge.in_process import InProcess
 from grader.judge.pytest_session import Moment
@@ -55,7 +55,7 @@ def _play(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outco
         raised = None
         try:
             play(script, caller)
-        except (Mismatch, Raised, Halt) as error:
+        except (Mismatch, StudentRaised, EndOfCase) as error:
             raised = error
         outcomes.append(outcome_of(case.id, caller, raised))
     return outcomes
@@ -63,23 +63,23 @@ def _play(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outco
 
 def _run_live(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outcome]:
     suite.rewind(cases[0])
-    question, turns, outcomes = cases[0].question, suite.turns(cases), []
-    stand_in = caller
-    if len(turns) > len(cases):
+    question, to_run, outcomes = cases[0].question, suite.with_earlier_cases(cases), []
+    to_reference = caller
+    if len(to_run) > len(cases):
         names = InProcess(dict(vars(suite.reference)), suite.assignment.graded_names)
-        stand_in = QuestionCaller(
+        to_reference = QuestionCaller(
             suite.student, names, Budget(suite.assignment.config.limits.seconds)
         )
     try:
-        for index, case in enumerate(turns):
-            following = next_through_pytest(turns, index)
+        for index, case in enumerate(to_run):
+            following = next_through_pytest(to_run, index)
             # A fixture may hold one of the student's objects, or one of the reference's.
             if following and (following.question == question) != (case.question == question):
                 following = None
             if case.question != question:
                 settings = suite.assignment.config.questions[case.question]
-                stand_in.may_change = settings.may_change_arguments
-                run_case(suite, case, following, stand_in)
+                to_reference.may_change = settings.may_change_arguments
+                run_case(suite, case, following, to_reference)
             elif outcome := run_case(suite, case, following, caller):
                 outcomes.append(outcome)
     finally:
@@ -89,9 +89,9 @@ def _run_live(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[O
 
 def next_through_pytest(cases: list[Case], index: int) -> Case | None:
     """A plain case between two others must not end the fixtures that those two share."""
-    if cases[index].plain:
+    if cases[index].direct:
         return None
-    return next((case for case in islice(cases, index + 1, None) if not case.plain), None)
+    return next((case for case in islice(cases, index + 1, None) if not case.direct), None)
 
 
 def run_case(
@@ -100,7 +100,7 @@ def run_case(
     """Run a case as it is written. None if its question was lost before it."""
     # A case with fixtures still runs, so that pytest ends them; its calls are not sent.
     lost = caller.lost
-    if lost and case.plain:
+    if lost and case.direct:
         return None
     suite.student._caller = caller
     caller.start_case(case.id)
@@ -110,10 +110,10 @@ def run_case(
         raise raised
     if isinstance(raised, pytest.FixtureLookupError):
         raise GraderFault(f"{case.id}: there is no fixture '{raised.argname}' in its folder.")
-    if isinstance(raised, OSError) and not isinstance(raised, Raised):
+    if isinstance(raised, OSError) and not isinstance(raised, StudentRaised):
         raise GraderFault(f"{case.id}: {raised}")
     # pytest raises a shared fixture's error again in each later case, with no call to explain it.
-    if isinstance(raised, Halt | Raised):
+    if isinstance(raised, EndOfCase | StudentRaised):
         first_time = vars(raised).setdefault("calls", caller.calls)
         caller.calls = caller.calls or list(first_time)
     # Later subtests go on calling, but the feedback is about the call that failed.
@@ -125,20 +125,21 @@ def run_case(
 
 
 def outcome_of(case: str, caller: QuestionCaller, raised: BaseException | None) -> Outcome:
-    last = (caller.lost or caller.calls[-1]).reply if caller.lost or caller.calls else None
-    cause = None
-    if last and last.error and (caller.lost or isinstance(raised, Halt | Raised)):
-        cause = last.error.kind
-    elif isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception | SkipTest):
-        cause = Cause.SKIPPED
-    elif raised:
-        cause = (
-            Cause.NO_RETURN
-            if last and not last.error and last.value is None
-            else Cause.WRONG_ANSWER
-        )
-        if cause is Cause.NO_RETURN and caller.calls[-1].request().args is None:
-            cause = Cause.NOT_WRITTEN  # a constant, or an attribute, that is still None
-    elif not caller.may_change and any(call.reply.changed for call in caller.calls):
-        cause = Cause.CHANGED_ARGUMENT
-    return Outcome(case, caller.calls, cause, raised)
+    """Tell from what a case raised, and from its calls, whether it failed and why."""
+    return Outcome(case, caller.calls, _cause_of_failure(caller, raised), raised)
+
+
+def _cause_of_failure(caller: QuestionCaller, raised: BaseException | None) -> Cause | None:
+    last = caller.lost or (caller.calls[-1] if caller.calls else None)
+    if last and last.reply.error and (caller.lost or isinstance(raised, EndOfCase | StudentRaised)):
+        return last.reply.error.kind
+    if isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception | SkipTest):
+        return Cause.SKIPPED
+    if raised and last and not last.reply.error and last.reply.value is None:
+        # A constant or an attribute is read and not called. If it is None, it is not written yet.
+        return Cause.NOT_WRITTEN if last.request().args is None else Cause.NO_RETURN
+    if raised:
+        return Cause.WRONG_ANSWER
+    if not caller.may_change and any(call.reply.changed for call in caller.calls):
+        return Cause.CHANGED_ARGUMENT
+    return None

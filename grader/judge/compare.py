@@ -156,7 +156,8 @@ class _Comparison:
                 size = np.where(np.isfinite(size), size, 0)
                 scale = float(size.max())
             atol = _ATOL * max(scale, 1) if self.atol is None else self.atol
-            close = np.abs(got - expected) <= self.rtol * size + atol + single * _SINGLE * scale
+            allowed = self.rtol * size + atol + (_SINGLE * scale if single else 0)
+            close = np.abs(got - expected) <= allowed
         if close.all():
             return
         close = close | (got == expected) | (self.equal_nan & np.isnan(got) & np.isnan(expected))

@@ -13,18 +13,18 @@ import pytest
 
 from grader.judge import fixtures
 
-_NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_NOT_DIRECT = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _HOOKS = """runtest_protocol runtest_setup runtest_call runtest_teardown runtest_makereport
     pyfunc_call fixture_setup"""
 
-Step = tuple[Callable[..., Any] | None, Sequence[str]]
+FixtureCall = tuple[Callable[..., Any] | None, Sequence[str]]
 
 
 @dataclass
-class PlainCase:
+class DirectCase:
     """`steps` holds each fixture's function and arguments in pytest's order; None for ours."""
 
-    steps: dict[str, Step]
+    steps: dict[str, FixtureCall]
     test: Callable[..., Any]
     arguments: Sequence[str]
 
@@ -34,7 +34,7 @@ class PlainCase:
         self.test(**{name: values[name] for name in self.arguments})
 
 
-def as_plain(item: pytest.Item) -> PlainCase | None:
+def as_direct(item: pytest.Item) -> DirectCase | None:
     if type(item) is not pytest.Function or item.cls or not _is_simple(item.obj):
         return None
     if any(mark.name not in ("question", "parametrize") for mark in item.iter_markers()):
@@ -45,7 +45,7 @@ def as_plain(item: pytest.Item) -> PlainCase | None:
                 return None
     known = item._fixtureinfo.name2fixturedefs
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    steps: dict[str, Step] = {}
+    steps: dict[str, FixtureCall] = {}
 
     def plan(name: str, depth: int = 0) -> bool:
         if name in steps:
@@ -67,8 +67,8 @@ def as_plain(item: pytest.Item) -> PlainCase | None:
     arguments = item._fixtureinfo.argnames
     # `request` is on the list because our own fixtures use it.
     wanted = [name for name in item.fixturenames if name != "request"]
-    return PlainCase(steps, item.obj, arguments) if all(map(plan, [*wanted, *arguments])) else None
+    return DirectCase(steps, item.obj, arguments) if all(map(plan, [*wanted, *arguments])) else None
 
 
 def _is_simple(function: Any) -> bool:
-    return inspect.isfunction(function) and not function.__code__.co_flags & _NOT_PLAIN
+    return inspect.isfunction(function) and not function.__code__.co_flags & _NOT_DIRECT

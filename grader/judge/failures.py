@@ -1,6 +1,7 @@
 """Describes a failed case in full: its inputs, what was expected, what came back and where."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pytest
@@ -20,57 +21,74 @@ _MAX_FRAMES = 6
 
 
 def describe(outcome: Outcome, assignment: Assignment, most: int, digits: int = 7) -> Failure:
-    """Everything about a failure. The reports decide how much of it a student may see."""
+    """Everything about a failure. The reports decide how much of it a student may see.
+
+    Each value is cut to `most` numbers, of `digits` digits each.
+    """
     assert outcome.cause is not None
-    changing = [call for call in outcome.calls if call.reply.changed]
-    call = changing[0] if outcome.cause is Cause.CHANGED_ARGUMENT else None
-    call = call or (outcome.calls[-1] if outcome.calls else None)
-    method, names = "", None
-    if call and call.name:
-        names = assignment.parameters.get(call.name)
-    elif call:
-        # A method is fetched by name in one call, and called without one in the next.
-        method = next((each.name for each in reversed(outcome.calls) if each.name), "")
-        names = assignment.method_parameters.get(method)
-    arguments = _arguments(call, names or []) if call else {}
-    inputs = tuple(f"{name} = {show(value, most, digits)}" for name, value in arguments.values())
-    inputs = (f"{method}() with", *inputs) if method else inputs
-    expected = got = message = ""
-    frames: list[str] = []
-    raised = outcome.raised
-    if call and (error := call.reply.error) and error.kind is outcome.cause:
-        message, frames = (
-            _error_message(error, assignment.config.limits),
-            error.traceback[-_MAX_FRAMES:],
-        )
-    elif isinstance(raised, Mismatch):
-        message = (
-            f"{raised.reason} ({raised.place})" if raised.place and raised.reason else raised.reason
-        )
-        if raised.values:
-            got, expected = (show(value, most, digits) for value in raised.values)
-    elif isinstance(raised, AssertionError | pytest.fail.Exception | pytest.skip.Exception):
-        # After an author's own words, pytest appends its picture of the expression.
-        message = str(raised).partition("\nassert ")[0].partition("\n +  where")[0]
-    elif raised:
-        message = f"The check could not use this result ({type(raised).__name__}: {raised})."
-    if call and raised and not got and not call.reply.error:
-        got = show(call.reply.value, most, digits)
+    shown = partial(show, most=most, digits=digits)
+    call, raised = _failing_call(outcome), outcome.raised
+    error = call.reply.error if call else None
+    method, arguments = _method_and_arguments(call, outcome, assignment) if call else ("", {})
+    inputs = [f"{name} = {shown(value)}" for name, value in arguments.values()]
+    if method:
+        inputs.insert(0, f"{method}() with")
+
+    expected, got, frames = "", "", []
+    if error and error.kind is outcome.cause:
+        message = _error_message(error, assignment.config.limits)
+        frames = error.traceback[-_MAX_FRAMES:]
+    else:
+        message = _checks_message(raised)
+        if isinstance(raised, Mismatch) and raised.values:
+            got, expected = map(shown, raised.values)
     if outcome.cause in (Cause.NO_RETURN, Cause.NOT_WRITTEN):
         message = ""
-    if call and call.reply.changed and not call.reply.error:
+    if call and not error:
+        if raised and not got:
+            got = shown(call.reply.value)
         for place in call.reply.changed.keys() & arguments.keys():
-            after = show(call.reply.changed[place], most, digits)
+            after = shown(call.reply.changed[place])
             message += f" After the call, the caller's {arguments[place][0]} is {after}."
     return Failure(
         case=outcome.case.partition("::")[2],
         cause=outcome.cause,
         message=clip(message.strip(), 600),
-        inputs=inputs,
+        inputs=tuple(inputs),
         expected=expected,
         got=got,
         traceback=tuple(clip(frame, 240) for frame in frames),
     )
+
+
+def _failing_call(outcome: Outcome) -> Call | None:
+    if outcome.cause is Cause.CHANGED_ARGUMENT:
+        return next(call for call in outcome.calls if call.reply.changed)
+    return outcome.calls[-1] if outcome.calls else None
+
+
+def _method_and_arguments(
+    call: Call, outcome: Outcome, assignment: Assignment
+) -> tuple[str, dict[str, tuple[str, Any]]]:
+    """The method's name, or "" for a function, and the arguments as the template names them."""
+    if call.name:
+        return "", _arguments(call, assignment.parameters.get(call.name, []))
+    # A method is fetched by name in one call, and called without a name in the next.
+    method = next((each.name for each in reversed(outcome.calls) if each.name), "")
+    return method, _arguments(call, assignment.method_parameters.get(method, []))
+
+
+def _checks_message(raised: BaseException | None) -> str:
+    """What the case itself had to say, where the student's code returned a value."""
+    if isinstance(raised, Mismatch):
+        has_both = raised.place and raised.reason
+        return f"{raised.reason} ({raised.place})" if has_both else raised.reason
+    if isinstance(raised, AssertionError | pytest.fail.Exception | pytest.skip.Exception):
+        # After an author's own words, pytest appends its picture of the expression.
+        return str(raised).partition("\nassert ")[0].partition("\n +  where")[0]
+    if raised:
+        return f"The check could not use this result ({type(raised).__name__}: {raised})."
+    return ""
 
 
 def _error_message(error: Error, limits: Limits) -> str:
@@ -85,14 +103,14 @@ def _error_message(error: Error, limits: Limits) -> str:
     return "" if error.kind.hides_error_text else error.text
 
 
-class _Named(str):
+class _Unquoted(str):
     def __repr__(self) -> str:
         return str(self)
 
 
 def _arguments(call: Call, names: list[str]) -> dict[str, tuple[str, Any]]:
     """Each argument's name and value, by its position or keyword."""
-    request = call.request(lambda ref: _Named(f"<{ref.label or 'object'}>"))
+    request = call.request(lambda ref: _Unquoted(f"<{ref.label or 'object'}>"))
     arguments = {
         str(index): (names[index] if index < len(names) else f"argument {index + 1}", value)
         for index, value in enumerate(request.args or ())

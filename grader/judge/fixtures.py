@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 
-class Bench(Protocol):
+class FixtureValues(Protocol):
     """What the fixtures hand out."""
 
     student: Any
@@ -22,14 +22,14 @@ class Bench(Protocol):
     def rng(self, item: pytest.Item) -> "Generator": ...
 
 
-BENCH = pytest.StashKey[Bench]()
+BENCH = pytest.StashKey[FixtureValues]()
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "question(name): the question that this case belongs to")
 
 
-def _bench(request: pytest.FixtureRequest) -> Bench:
+def _values(request: pytest.FixtureRequest) -> FixtureValues:
     if BENCH not in request.config.stash:
         pytest.fail("Run this suite with `grader check` or `grader verify`.", pytrace=False)
     return request.config.stash[BENCH]
@@ -38,16 +38,16 @@ def _bench(request: pytest.FixtureRequest) -> Bench:
 @pytest.fixture(scope="session")
 def student(request: pytest.FixtureRequest) -> Any:
     """Stands for the submission: `student.mse(theta, X, y)`."""
-    return _bench(request).student
+    return _values(request).student
 
 
 @pytest.fixture(scope="session")
 def reference(request: pytest.FixtureRequest) -> Any:
     """The solution module. Hidden suites only."""
-    return _bench(request).reference
+    return _values(request).reference
 
 
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> "Generator":
     """A NumPy generator seeded from the case's id and, in hidden suites, the salt."""
-    return _bench(request).rng(request.node)
+    return _values(request).rng(request.node)

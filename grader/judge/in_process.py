@@ -43,8 +43,8 @@ class InProcess:
     def fresh(self) -> "InProcess":
         return self
 
-    def begin(self, context: bytes) -> None:
-        self.handler.answer(context)
+    def start_question(self, question: bytes) -> None:
+        self.handler.answer(question)
 
     def request(self, key: str, frame: bytes, caller: Caller) -> Reply:
         self._caller = caller

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from enum import Enum, auto
+from functools import partial
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +19,9 @@ from grader.course.assignment import Assignment
 from grader.errors import GraderFault, locate
 from grader.judge import fixtures, generators
 
+_UNUSED_PLUGINS = """cacheprovider stepwise doctest junitxml pastebin faulthandler debugging
+    unraisableexception threadexception setuponly setupplan warnings logging"""
+
 
 class Moment(Enum):
     """A point in a case, after which it may go on calling the student's code."""
@@ -26,7 +30,7 @@ class Moment(Enum):
     TEARDOWN = auto()
 
 
-class Driver:
+class CaseRunner:
     """Seeds the shared generators as the suites are collected, and runs one item on request."""
 
     def __init__(self, assignment: Assignment) -> None:
@@ -115,26 +119,22 @@ class Driver:
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
 
 
-_UNUSED_PLUGINS = """cacheprovider stepwise doctest junitxml pastebin faulthandler debugging
-    unraisableexception threadexception setuponly setupplan warnings logging"""
-
-
 @contextmanager
-def collect(assignment: Assignment, files: list[Path], driver: Driver) -> Iterator[pytest.Session]:
+def collect(
+    assignment: Assignment, files: list[Path], runner: CaseRunner
+) -> Iterator[pytest.Session]:
     """pytest's session, with these files' cases as its `items`. Raises GraderFault if it fails."""
     root = assignment.private.parents[1] if assignment.private else assignment.public
     with _inside_course(assignment, root), ExitStack() as ending:
         try:
             with _silenced():
-                config = _prepareconfig(_options(files, root), [driver])
-                ending.callback(_silenced()(config._ensure_unconfigure))
+                config = _prepareconfig(_options(files, root), [runner])
+                ending.callback(_quietly, config._ensure_unconfigure)
                 session = pytest.Session.from_config(config)
                 config._do_configure()
                 config.hook.pytest_sessionstart(session=session)
-                finish = _silenced()(
-                    lambda: config.hook.pytest_sessionfinish(session=session, exitstatus=0)
-                )
-                ending.callback(finish)
+                finish = partial(config.hook.pytest_sessionfinish, session=session, exitstatus=0)
+                ending.callback(_quietly, finish)
                 config.hook.pytest_collection(session=session)
         except KeyboardInterrupt:
             raise
@@ -142,8 +142,8 @@ def collect(assignment: Assignment, files: list[Path], driver: Driver) -> Iterat
             # pytest wraps an error in a conftest.py in one of its own.
             cause = getattr(error, "cause", error)
             raise GraderFault(f"pytest could not start: {locate(cause, root)[-400:]}") from None
-        if driver.problems:
-            raise GraderFault(driver.problems[0])
+        if runner.problems:
+            raise GraderFault(runner.problems[0])
         yield session
 
 
@@ -163,6 +163,11 @@ def _silenced() -> Iterator[None]:
     """What a suite prints while it is imported is no part of a command's output."""
     with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
         yield
+
+
+def _quietly(step: Callable[[], object]) -> None:
+    with _silenced():
+        step()
 
 
 @contextmanager

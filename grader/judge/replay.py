@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from grader.judge.calls import Call, QuestionCaller
 from grader.judge.compare import assert_close
-from grader.judge.direct import PlainCase
+from grader.judge.direct import DirectCase
 from grader.sandbox import wire
 
 # With these, what happens next may depend on the student in ways that a list of calls cannot hold.
@@ -23,7 +23,7 @@ _CONTROL = (ast.Try, ast.With, ast.Lambda, ast.FunctionDef, ast.ClassDef, ast.Gl
 _REFLECTION = {"locals", "vars", "eval", "exec", "globals"}
 
 
-class Step(NamedTuple):
+class RecordedCall(NamedTuple):
     key: str
     name: str
     frame: bytes
@@ -31,14 +31,14 @@ class Step(NamedTuple):
     options: dict[str, Any]
 
 
-def play(script: list[Step], caller: QuestionCaller) -> None:
+def play(script: list[RecordedCall], caller: QuestionCaller) -> None:
     for step in script:
         call = caller.send(step.key, step.name, step.frame)
         call.is_shared = True
         assert_close(caller.accept(call).value, step.expected, **step.options)
 
 
-def sure_calls(scripts: list[list[Step]]) -> list[tuple[str, bytes]]:
+def sure_calls(scripts: list[list[RecordedCall]]) -> list[tuple[str, bytes]]:
     """The first requests of these cases, which are made whatever the replies are.
 
     A case stops at its first failure, so its second call has to wait for the first one's verdict.
@@ -66,7 +66,7 @@ class Recorder:
         self._seen.append((len(self.caller.calls), frame, options))
         assert_close(got, expected, **options)
 
-    def script(self) -> list[Step] | None:
+    def script(self) -> list[RecordedCall] | None:
         calls: list[Call] = self.caller.calls
         in_turn = [count for count, _, _ in self._seen] == list(range(1, len(calls) + 1))
         if not calls or not in_turn or self.caller.may_change or self.caller.passed_objects:
@@ -76,18 +76,22 @@ class Recorder:
             if frame is None:
                 return None
             steps.append(
-                Step(call.key, call.name, call.frame, wire.decode(frame, trusted=True), options)
+                RecordedCall(
+                    call.key, call.name, call.frame, wire.decode(frame, trusted=True), options
+                )
             )
         return steps
 
 
-def only_compares(case: PlainCase) -> bool:
+def only_compares(case: DirectCase) -> bool:
     """Whether each use of `student` is a call whose result goes to `assert_close` alone."""
     if any("student" in needs for _, needs in case.steps.values()):
         return False
     if "student" not in case.steps or case.steps["student"][0] is not None:
         return False
-    return case.test.__globals__.get("assert_close") is assert_close and _reads_so(case.test)
+    return case.test.__globals__.get("assert_close") is assert_close and _source_only_compares(
+        case.test
+    )
 
 
 @cache
@@ -100,7 +104,7 @@ def _definitions(path: str) -> dict[int, ast.FunctionDef]:
 
 
 @cache
-def _reads_so(test: Callable[..., Any]) -> bool:
+def _source_only_compares(test: Callable[..., Any]) -> bool:
     function = _definitions(test.__code__.co_filename).get(test.__code__.co_firstlineno)
     if function is None or hasattr(test, "__wrapped__"):
         return False

@@ -44,7 +44,7 @@ def show(value: Any, most: int = 40, digits: int = 7) -> str:
         if isinstance(item, list):
             return f"[{each(item, one)}]"
         if isinstance(item, tuple):
-            return f"({each(item, one)}{',' * (len(item) == 1)})"
+            return f"({each(item, one)},)" if len(item) == 1 else f"({each(item, one)})"
         if isinstance(item, set):
             return f"{{{each(item, one)}}}"
         if isinstance(item, dict):

@@ -18,10 +18,10 @@ from numpy.random import PCG64, Generator
 from grader.course.assignment import Assignment
 from grader.errors import GraderFault, locate, nearest
 from grader.judge import fixtures, generators
-from grader.judge.direct import PlainCase, as_plain
+from grader.judge.direct import DirectCase, as_direct
 from grader.judge.proxy import Student
-from grader.judge.pytest_session import Driver, Moment, collect
-from grader.judge.replay import Step
+from grader.judge.pytest_session import CaseRunner, Moment, collect
+from grader.judge.replay import RecordedCall
 from grader.judge.snapshot import Snapshot
 
 _IMMUTABLE = {int, float, str, bool, type(None)}
@@ -34,7 +34,7 @@ class Case:
     hidden: bool
     item: pytest.Item
     parameters: dict[str, Any]
-    plain: PlainCase | None
+    direct: DirectCase | None
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Plan:
     """How each case is to be run, by its id, as learnt from running the suite on the reference."""
 
     # The recorded cases, which are played and not run.
-    scripts: dict[str, list[Step]] = field(default_factory=dict)
+    scripts: dict[str, list[RecordedCall]] = field(default_factory=dict)
     # The shared generators as plain pytest would leave them for each case.
     generators: dict[str, bytes] = field(default_factory=dict)
     # The same for the wide fixtures that an earlier case would have set up for it.
@@ -78,9 +78,9 @@ class Suite:
     """`seed` is added to the salt: a student's id for inputs per student, or `verify`'s count."""
 
     def __init__(
-        self, assignment: Assignment, items: list[pytest.Item], driver: Driver | None = None
+        self, assignment: Assignment, items: list[pytest.Item], runner: CaseRunner | None = None
     ) -> None:
-        self.assignment, self.driver = assignment, driver or Driver(assignment)
+        self.assignment, self.runner = assignment, runner or CaseRunner(assignment)
         self.student = Student()
         self.seed = ""
         self.plan: Plan | None = None
@@ -97,7 +97,7 @@ class Suite:
         for cases in (*self.public.values(), *self.hidden.values()):
             yield from cases
 
-    def script(self, case: Case) -> list[Step] | None:
+    def script(self, case: Case) -> list[RecordedCall] | None:
         """A script holds the inputs that everyone shares, and no other seed's."""
         if self.plan is None or (case.hidden and self.seed):
             return None
@@ -105,7 +105,7 @@ class Suite:
 
     def adopt(self, plan: Plan) -> None:
         """Run by this plan. No case may have run yet in this process."""
-        self.plan, self.driver.draws.generators = plan, self.generators
+        self.plan, self.runner.draws.generators = plan, self.generators
 
     def modules(self) -> list[ModuleType]:
         """The course's own, but for the mistakes: no case uses those, and there may be hundreds."""
@@ -135,9 +135,9 @@ class Suite:
         """Undo what ran before. Without a plan, as on a student's machine, only for generators."""
         if self.plan:
             self.start.restore()
-        generators.load(generators.GLOBAL, self.driver.after_import[first.item.path])
+        generators.load(generators.GLOBAL, self.runner.after_import[first.item.path])
 
-    def turns(self, cases: list[Case]) -> list[Case]:
+    def with_earlier_cases(self, cases: list[Case]) -> list[Case]:
         """One question's cases of one file, among the other questions' that they may depend on."""
         if self.plan is None or cases[0].id in self.plan.apart:
             return cases
@@ -155,7 +155,7 @@ class Suite:
             raise GraderFault(f"{case_id(item)} uses `reference`, which students do not have.")
         parameters = dict(item.callspec.params) if hasattr(item, "callspec") else {}
         question = question_of(item, self.assignment)
-        return Case(case_id(item), question, hidden, item, parameters, as_plain(item))
+        return Case(case_id(item), question, hidden, item, parameters, as_direct(item))
 
     @cached_property
     def reference(self) -> ModuleType:
@@ -178,16 +178,16 @@ class Suite:
         """
         if self.plan and case.id in self.plan.generators:
             generators.load(self.generators, self.plan.generators[case.id])
-            self.driver.draws.inherited = self.plan.inherited[case.id]
+            self.runner.draws.inherited = self.plan.inherited[case.id]
         # A case may be run twice for one student, and may change its own parameters.
         parameters = {name: _copied(value) for name, value in case.parameters.items()}
         item: Any = case.item
-        if not case.plain:
+        if not case.direct:
             if parameters:
                 item.callspec.params.update(parameters)
-            return self.driver.run(item, following.item if following else None, on_moment)
+            return self.runner.run(item, following.item if following else None, on_moment)
         try:
-            case.plain.call(parameters, lambda name: self._fixture(name, item))
+            case.direct.call(parameters, lambda name: self._fixture(name, item))
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -236,7 +236,7 @@ def open_suite(assignment: Assignment) -> Iterator[Suite]:
     if not files:
         yield Suite(assignment, [])
         return
-    driver = Driver(assignment)
-    with collect(assignment, files, driver) as session:
-        suite = session.config.stash[fixtures.BENCH] = Suite(assignment, session.items, driver)
+    runner = CaseRunner(assignment)
+    with collect(assignment, files, runner) as session:
+        suite = session.config.stash[fixtures.BENCH] = Suite(assignment, session.items, runner)
         yield suite

@@ -17,16 +17,28 @@ from grader.judge import generators
 from grader.judge.calls import QuestionCaller
 from grader.judge.cases import Outcome, next_through_pytest, run_case
 from grader.judge.compare import assert_close
-from grader.judge.replay import Recorder, Step, only_compares
+from grader.judge.replay import RecordedCall, Recorder, only_compares
 from grader.judge.snapshot import Snapshot
 from grader.judge.suite import Case, Plan, Suite
+
+_WRITING = os.O_WRONLY | os.O_RDWR
+_STARTS_A_PROGRAM = {"os.system", "os.posix_spawn", "subprocess.Popen"}
+# Of each of Python's audit events, the arguments that name what it changes.
+_PATHS = {
+    "os.mkdir": [0],
+    "os.truncate": [0],
+    "sqlite3.connect": [0],
+    "os.link": [1],
+    "os.symlink": [1],
+    "os.rename": [0, 1],
+}
 
 
 def survey(suite: Suite, new_caller: Callable[[str], QuestionCaller]) -> tuple[Plan, list[Outcome]]:
     """`new_caller` connects a question's calls to the reference."""
     plan, outcomes, files = Plan(), [], WriteWatch()
     suite.adopt(Plan())
-    draws = suite.driver.draws
+    draws = suite.runner.draws
     for _, group in groupby(suite.in_file_order, lambda case: case.hidden):
         cases = list(group)
         callers = {
@@ -67,29 +79,16 @@ def survey(suite: Suite, new_caller: Callable[[str], QuestionCaller]) -> tuple[P
 
 def _run(
     suite: Suite, case: Case, following: Case | None, caller: QuestionCaller, may_record: bool
-) -> tuple[Outcome | None, list[Step] | None]:
-    if not (may_record and case.plain and only_compares(case.plain)):
+) -> tuple[Outcome | None, list[RecordedCall] | None]:
+    if not (may_record and case.direct and only_compares(case.direct)):
         return run_case(suite, case, following, caller), None
-    names, recorder = case.plain.test.__globals__, Recorder(caller)
+    names, recorder = case.direct.test.__globals__, Recorder(caller)
     names["assert_close"] = recorder
     try:
         outcome = run_case(suite, case, following, caller)
     finally:
         names["assert_close"] = assert_close
     return outcome, recorder.script() if outcome and not outcome.cause else None
-
-
-_WRITING = os.O_WRONLY | os.O_RDWR
-_STARTS_A_PROGRAM = {"os.system", "os.posix_spawn", "subprocess.Popen"}
-# Of each of Python's audit events, the arguments that name what it changes.
-_PATHS = {
-    "os.mkdir": [0],
-    "os.truncate": [0],
-    "sqlite3.connect": [0],
-    "os.link": [1],
-    "os.symlink": [1],
-    "os.rename": [0, 1],
-}
 
 
 class WriteWatch:

@@ -23,14 +23,14 @@ class ForkServer:
 
     def __init__(self, route: Route, config: Config, jail: Path | None, slot: int) -> None:
         self.route, self.limits = route, config.limits
-        self.boxes = tempfile.mkdtemp(prefix="grader-", dir=jail)
+        self.folders = tempfile.mkdtemp(prefix="grader-", dir=jail)
         if route is Route.USER:
-            os.chmod(self.boxes, 0o711)
+            os.chmod(self.folders, 0o711)
         self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the server)
         settings = {
             "control": theirs.fileno(),
-            "folders": self.boxes,
+            "folders": self.folders,
             "rules": config.all_rules,
             "confinement": confinement_settings(route, config.limits, jail, slot),
         }
@@ -46,14 +46,14 @@ class ForkServer:
                 start_new_session=True,
             )
 
-    def new_box(self) -> str:
+    def new_folder(self) -> str:
         try:
-            return tempfile.mkdtemp(dir=self.boxes)
+            return tempfile.mkdtemp(dir=self.folders)
         except FileNotFoundError:
             raise self.fault() from None
 
-    def launch(self, box: str, packages: list[str]) -> "ForkedProcess":
-        return ForkedProcess(self, box, packages)
+    def launch(self, folder: str, packages: list[str]) -> "ForkedProcess":
+        return ForkedProcess(self, folder, packages)
 
     def fault(self) -> GraderFault:
         said = os.pread(self._errors.fileno(), 1 << 16, 0).decode(errors="replace").strip()
@@ -65,29 +65,29 @@ class ForkServer:
         self.control.close()
         self.process.wait()
         self._errors.close()
-        remove(self.boxes)  # the server does so itself, unless it was killed
+        remove(self.folders)  # the server does so itself, unless it was killed
 
 
 class ForkedProcess:
-    def __init__(self, server: ForkServer, box: str, packages: list[str]) -> None:
-        self.server, self.box = server, box
+    def __init__(self, server: ForkServer, folder: str, packages: list[str]) -> None:
+        self.server, self.folder = server, folder
         self.output = bytearray()
         self._unsent = b""
         their_in, self._out = os.pipe()
         self._in, their_out = os.pipe()
         self._prints, their_prints = os.pipe()
         self._lease, lease = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self._bell = os.eventfd(0, os.EFD_NONBLOCK)
-        theirs = [their_in, their_out, os.dup(self._bell), their_prints, lease.detach()]
+        self._wake_up = os.eventfd(0, os.EFD_NONBLOCK)
+        theirs = [their_in, their_out, os.dup(self._wake_up), their_prints, lease.detach()]
         with suppress(OSError):  # a dead server shows below, as a lease with no answer
-            socket.send_fds(server.control, [json.dumps([packages, box]).encode()], theirs)
+            socket.send_fds(server.control, [json.dumps([packages, folder]).encode()], theirs)
         for descriptor in theirs:
             os.close(descriptor)
         os.set_blocking(self._out, False)
         self._poll = select.poll()
         self._poll.register(self._prints, select.POLLIN)
         self._poll.register(self._in, select.POLLIN)
-        self._poll.register(self._bell, 0)
+        self._poll.register(self._wake_up, 0)
         self._pid = self._from_server()
 
     def _from_server(self) -> int:
@@ -115,15 +115,15 @@ class ForkedProcess:
         deadline = time.monotonic() + timeout
         if in_bulk:
             # Waking for each reply costs more than the call that it answers.
-            self._listen(bell=select.POLLIN, replies=0)
+            self._listen(wake_up=select.POLLIN, replies=0)
             data = self._read(timeout)
-            self._listen(bell=0, replies=select.POLLIN)
+            self._listen(wake_up=0, replies=select.POLLIN)
             if data is not None:
                 return data
         return self._read(deadline - time.monotonic())
 
-    def _listen(self, bell: int, replies: int) -> None:
-        self._poll.modify(self._bell, bell)
+    def _listen(self, wake_up: int, replies: int) -> None:
+        self._poll.modify(self._wake_up, wake_up)
         self._poll.modify(self._in, replies)
 
     def _read(self, timeout: float) -> bytes | None:
@@ -134,9 +134,9 @@ class ForkedProcess:
                 self._take_prints()
             if self._in in ready:
                 return os.read(self._in, 1 << 16)
-            if self._bell in ready:
+            if self._wake_up in ready:
                 with suppress(BlockingIOError):
-                    os.eventfd_read(self._bell)
+                    os.eventfd_read(self._wake_up)
                 return None
             if self._out in ready:
                 self.send(b"")
@@ -150,7 +150,7 @@ class ForkedProcess:
             self._poll.unregister(self._prints)
 
     def usage(self) -> Usage:
-        return measure(self._pid, self.box, self.server.limits.files)
+        return measure(self._pid, self.folder, self.server.limits.files)
 
     def stop(self) -> int:
         try:
@@ -162,5 +162,5 @@ class ForkedProcess:
 
     def close(self) -> None:
         self._lease.close()
-        for descriptor in (self._in, self._out, self._prints, self._bell):
+        for descriptor in (self._in, self._out, self._prints, self._wake_up):
             os.close(descriptor)

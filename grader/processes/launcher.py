@@ -43,10 +43,10 @@ class Process(Protocol):
 
 
 class Launcher(Protocol):
-    def new_box(self) -> str:
+    def new_folder(self) -> str:
         """An empty private folder, which is removed when its process ends."""
 
-    def launch(self, box: str, packages: list[str]) -> Process:
+    def launch(self, folder: str, packages: list[str]) -> Process:
         """`packages` may be loaded beforehand, since the submission is about to import them."""
 
     def close(self) -> None: ...

@@ -19,11 +19,11 @@ class PlainLauncher:
         self._output_bytes = output_bytes
         self._next: PlainProcess | None = PlainProcess(output_bytes)
 
-    def new_box(self) -> str:
+    def new_folder(self) -> str:
         self._next = self._next or PlainProcess(self._output_bytes)
-        return self._next.box
+        return self._next.folder
 
-    def launch(self, box: str, packages: list[str]) -> "PlainProcess":
+    def launch(self, folder: str, packages: list[str]) -> "PlainProcess":
         process, self._next = self._next, None
         assert process is not None
         return process
@@ -37,23 +37,23 @@ class PlainProcess:
     """Windows cannot wait on a pipe with a timeout, so threads attend to both."""
 
     def __init__(self, output_bytes: int) -> None:
-        self._folder = tempfile.mkdtemp(prefix="grader-")
-        self.box = tempfile.mkdtemp(dir=self._folder)
+        self._holder = tempfile.mkdtemp(prefix="grader-")
+        self.folder = tempfile.mkdtemp(dir=self._holder)
         self.output = bytearray()
         self._output_bytes = output_bytes
         self._replies: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         pipe = subprocess.PIPE
         # A file, so that all it printed before a reply is there to be read with that reply.
-        prints = os.open(f"{self._folder}/prints", os.O_WRONLY | os.O_CREAT)
-        self._prints = open(f"{self._folder}/prints", "rb", buffering=0)  # noqa: SIM115
+        prints = os.open(f"{self._holder}/prints", os.O_WRONLY | os.O_CREAT)
+        self._prints = open(f"{self._holder}/prints", "rb", buffering=0)  # noqa: SIM115
         self._child = subprocess.Popen(
             python_command("child"),
             stdin=pipe,
             stdout=pipe,
             stderr=prints,
             bufsize=0,
-            cwd=self.box,
+            cwd=self.folder,
             env={**os.environ, **STEADY},
         )
         os.close(prints)
@@ -97,7 +97,7 @@ class PlainProcess:
         self._requests.put(b"")
         status = self._child.wait()
         self._prints.close()
-        remove(self._folder)
+        remove(self._holder)
         return status
 
     def close(self) -> None:

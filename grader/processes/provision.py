@@ -18,22 +18,22 @@ _ANY_MAGIC = re.compile(r"(?m)^(?:[%!]|get_ipython\(\)\.)")
 
 def course_files(assignment: Assignment, work: Work) -> dict[str, bytes]:
     """The handout's files, beside the student's. A module that they handed in is theirs."""
-    folders = PurePosixPath(work.entry_point).parents
+    parents = PurePosixPath(work.entry_point).parents
     return {
         name: content
         for name, content in assignment.data.items()
-        if not (is_module(name) and any(str(folder / name) in work.files for folder in folders))
+        if not (is_module(name) and any(str(parent / name) in work.files for parent in parents))
     }
 
 
-def fill(box: str, work: Work, from_course: dict[str, bytes]) -> int:
+def fill_folder(folder: str, work: Work, from_course: dict[str, bytes]) -> int:
     """Returns the number of bytes written."""
     home = posixpath.dirname(work.entry_point)
     data = {posixpath.join(home, name): content for name, content in from_course.items()}
     # The code first, so that no clash of names can keep it out.
     files = {work.entry_point: b"", **work.files, **data, work.entry_point: work.code}
     for name, content in files.items():
-        path = os.path.join(box, name)
+        path = os.path.join(folder, name)
         # An archive may hold both `a` and `a/b`.
         with suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
             if "/" in name:

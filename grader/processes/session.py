@@ -12,7 +12,7 @@ from grader.causes import Cause, Problem
 from grader.course.assignment import Assignment, is_module
 from grader.errors import GraderFault, NeedsAttention
 from grader.processes.launcher import Launcher, Process
-from grader.processes.provision import course_files, fill, packages_to_preload
+from grader.processes.provision import course_files, fill_folder, packages_to_preload
 from grader.sandbox import protocol, wire
 from grader.sandbox.load.loader import Haste
 from grader.sandbox.protocol import CallBack, Load, Loaded, Note, Reply, Running
@@ -22,12 +22,19 @@ from grader.text import clip
 Resolve = Callable[[wire.Ref], Any]
 _T = TypeVar("_T")
 
-_TICK = 0.02
+_SECONDS_BETWEEN_MEASURES = 0.02
 _MAX_THREADS = 64
 _MAX_LOADS = 12
 _START_SECONDS = 120
 _MAX_DOUBTS = 40
 _SIGNALS = {-6: "it aborted", -9: "it was killed", -11: "a segmentation fault"}
+# What a student is told of a top-level statement that was stopped for each of these causes.
+_AT_TOP_LEVEL = {
+    Cause.TIME_LIMIT: "did not finish in time",
+    Cause.MEMORY_LIMIT: "took too much memory",
+    Cause.SCRATCH_LIMIT: "wrote too much to disk",
+    Cause.THREAD_LIMIT: "started too many threads",
+}
 
 
 class Stopped(Exception):
@@ -73,12 +80,14 @@ class SandboxSession:
         self.overview = Loaded([])
         self.loading_output = ""
         self._process: Process | None = None
+        # The top-level statement that is running, and why each earlier one has to be skipped.
+        self._running: str | None = None
         self._skip: dict[str, str] = {}
         self._haste = Haste.NONE
         # Each doubt so far, and whether it arose early enough to be shown to the student.
         self.doubts: dict[Note, bool] = {}
         self._is_public = True
-        self._context = self._sent_context = b""
+        self._question = self._sent_question = b""
         self._output = bytearray()
         self._questions_served = 0
         self._ahead: set[str] = set()
@@ -99,10 +108,10 @@ class SandboxSession:
         """From here on, whatever the sandbox says may echo a hidden input."""
         self._is_public = False
 
-    def begin(self, context: bytes) -> None:
+    def start_question(self, question: bytes) -> None:
         if self._ahead:
             self.close()  # it is still at work on a question that was lost
-        self._context, self._sent_context = context, b""
+        self._question, self._sent_question = question, b""
         self._questions_served += 1
         self._inherited_threads = self._has_threads
 
@@ -119,9 +128,9 @@ class SandboxSession:
             except NeedsAttention:
                 raise Stopped(Cause.CRASHED, "the file could not be loaded again") from None
         assert self._process is not None
-        context = b"" if self._context == self._sent_context else self._context
-        self._sent_context = self._context
-        self._process.send(context + frames)
+        question = b"" if self._question == self._sent_question else self._question
+        self._sent_question = self._question
+        self._process.send(question + frames)
 
     def request(self, key: str, frame: bytes, caller: Caller) -> Reply:
         """Send a request, whose id is `key`, and wait for its reply. Raises Stopped without one."""
@@ -140,7 +149,7 @@ class SandboxSession:
         else:
             self._send(frame)
         assert self._process is not None
-        self._asked = time.monotonic()
+        self._asked_at = time.monotonic()
         try:
             while True:
                 message, size = self._receive(caller.resolve, caller.budget)
@@ -185,30 +194,14 @@ class SandboxSession:
         budget = Budget(self.limits.load_seconds)
         for _ in range(_MAX_LOADS):
             self._start()
-            running, allowance = None, Budget(self.limits.load_seconds)
+            self._running = None
             try:
-                while True:
-                    before = allowance.seconds
-                    try:
-                        message, _ = self._receive(_no_references, allowance)
-                    finally:
-                        budget.seconds -= before - allowance.seconds
-                    if protocol.kind_from_sandbox(message) is Loaded:
-                        self.loading_output = self.take_output()
-                        return checked(message, Loaded)
-                    statement = checked(message, Running)
-                    running = statement.at
-                    if budget.seconds < -self.limits.load_seconds:
-                        raise Stopped(Cause.TIME_LIMIT)
-                    limits = self.limits
-                    allowance = Budget(
-                        limits.load_seconds if statement.is_import else limits.seconds
-                    )
+                return self._wait_until_loaded(budget)
             except Stopped as stop:
                 self.close()
-                if running is None or running in self._skip:
+                if self._running is None or self._running in self._skip:
                     break
-                self._skip[running] = _AT_TOP_LEVEL.get(stop.cause, "stopped Python")
+                self._skip[self._running] = _AT_TOP_LEVEL.get(stop.cause, "stopped Python")
                 if budget.seconds <= 0:
                     self._haste = Haste(min(self._haste + 1, Haste.ALL_WORK))
                     budget = Budget(self.limits.load_seconds)
@@ -216,15 +209,35 @@ class SandboxSession:
             Problem.STOPS_PYTHON, f"{self.work.label} stops Python each time that it is loaded."
         )
 
+    def _wait_until_loaded(self, budget: Budget) -> Loaded:
+        """Each statement has an allowance of its own, and what it uses comes off `budget` too."""
+        limits = self.limits
+        allowance = Budget(limits.load_seconds)
+        while True:
+            before = allowance.seconds
+            try:
+                message, _ = self._receive(_no_references, allowance)
+            finally:
+                budget.seconds -= before - allowance.seconds
+            if protocol.kind_from_sandbox(message) is Loaded:
+                self.loading_output = self.take_output()
+                return checked(message, Loaded)
+            statement = checked(message, Running)
+            self._running = statement.at
+            # Loading may overrun its time by as much again before it is cut short.
+            if budget.seconds < -limits.load_seconds:
+                raise Stopped(Cause.TIME_LIMIT)
+            allowance = Budget(limits.load_seconds if statement.is_import else limits.seconds)
+
     def _start(self) -> None:
-        box = self.launcher.new_box()
+        folder = self.launcher.new_folder()
         from_course = course_files(self.assignment, self.work)
-        self._given = fill(box, self.work, from_course)
-        self._process = process = self.launcher.launch(box, packages_to_preload(self.work.code))
-        self._buffer, self._sent_context = bytearray(), b""
+        self._bytes_given = fill_folder(folder, self.work, from_course)
+        self._process = process = self.launcher.launch(folder, packages_to_preload(self.work.code))
+        self._buffer, self._sent_question = bytearray(), b""
         self._has_threads = self._inherited_threads = False
         self._cpu, self._questions_served = time.process_time(), min(self._questions_served, 1)
-        self._asked = self._looked = time.monotonic()
+        self._asked_at = self._measured_at = time.monotonic()
         load = Load(
             module=self.assignment.name,
             entry_point=self.work.entry_point,
@@ -259,14 +272,21 @@ class SandboxSession:
                 self.doubts.setdefault(kept, self._is_public)
 
     def _next_message(self, resolve: Resolve, budget: Budget) -> tuple[dict[str, Any], int]:
-        process, buffer, looked = self._process, self._buffer, False
+        process, buffer, has_measured = self._process, self._buffer, False
         assert process is not None
         try:
             while len(buffer) < wire.HEADER.size or len(buffer) < wire.frame_size(buffer):
-                wait = max(self._looked, self._asked) + _TICK - time.monotonic()
+                wait = (
+                    max(self._measured_at, self._asked_at)
+                    + _SECONDS_BETWEEN_MEASURES
+                    - time.monotonic()
+                )
                 data = process.read(wait, bool(self._ahead) and not buffer) if wait > 0 else None
                 if data is None:
-                    data, looked = self._look(process, budget, waited=wait > 0), True
+                    data, has_measured = (
+                        self._measure_while_waiting(process, budget, waited=wait > 0),
+                        True,
+                    )
                 if data == b"":
                     raise self._died(process)
                 buffer += data or b""
@@ -278,15 +298,17 @@ class SandboxSession:
         except wire.Malformed as error:
             raise Stopped(Cause.BAD_REPLY, str(error)) from None
         # Many quick calls add up too, and a slow one may have peaked since the last look.
-        if looked or time.monotonic() - self._looked > 5 * _TICK:
+        if has_measured or time.monotonic() - self._measured_at > 5 * _SECONDS_BETWEEN_MEASURES:
             self._charge(process, budget)
         return message, size
 
-    def _look(self, process: Process, budget: Budget, waited: bool) -> bytes | None:
+    def _measure_while_waiting(
+        self, process: Process, budget: Budget, waited: bool
+    ) -> bytes | None:
         blocked = self._charge(process, budget)
         # Asleep with its reply already sent, it is waiting for us.
         if (data := process.read(0)) is None and waited:
-            budget.seconds -= blocked * _TICK
+            budget.seconds -= blocked * _SECONDS_BETWEEN_MEASURES
         return data
 
     def _charge(self, process: Process, budget: Budget) -> float:
@@ -294,11 +316,11 @@ class SandboxSession:
         # A flood of messages keeps the judge busy while the sandbox only waits.
         cpu = usage.cpu_seconds + time.process_time()
         used = max(0.0, cpu - self._cpu)
-        budget.seconds -= min(used, now - max(self._looked, self._asked))
-        self._cpu, self._looked = cpu, now
+        budget.seconds -= min(used, now - max(self._measured_at, self._asked_at))
+        self._cpu, self._measured_at = cpu, now
         if usage.peak_bytes > self.limits.memory_mb << 20:
             raise Stopped(Cause.MEMORY_LIMIT)
-        if usage.scratch_bytes > self._given + (self.limits.scratch_mb << 20):
+        if usage.scratch_bytes > self._bytes_given + (self.limits.scratch_mb << 20):
             raise Stopped(Cause.SCRATCH_LIMIT)
         if usage.threads > _MAX_THREADS:
             raise Stopped(Cause.THREAD_LIMIT)
@@ -313,14 +335,6 @@ class SandboxSession:
         status = process.stop()
         how = _SIGNALS.get(status, f"signal {-status}") if status < 0 else f"exit status {status}"
         return Stopped(Cause.CRASHED, how)
-
-
-_AT_TOP_LEVEL = {
-    Cause.TIME_LIMIT: "did not finish in time",
-    Cause.MEMORY_LIMIT: "took too much memory",
-    Cause.SCRATCH_LIMIT: "wrote too much to disk",
-    Cause.THREAD_LIMIT: "started too many threads",
-}
 
 
 def _no_references(ref: wire.Ref) -> Any:

@@ -25,7 +25,7 @@ def _stat(path: str) -> list[str]:
         return file.read(4096).rpartition(b")")[2].decode().split()
 
 
-def measure(pid: int, box: str, files: int) -> Usage:
+def measure(pid: int, folder: str, files: int) -> Usage:
     task = f"/proc/{pid}"
     try:
         fields = _stat(f"{task}/stat")
@@ -43,7 +43,7 @@ def measure(pid: int, box: str, files: int) -> Usage:
         blocked=min(_BLOCKED.get(state, 1.0) for state in states.values()),
         peak_bytes=peak_bytes(task),
         threads=threads,
-        scratch_bytes=_folder_bytes(box, 2 * files + 1000) + _deleted_bytes(task, box),
+        scratch_bytes=_folder_bytes(folder, 2 * files + 1000) + _deleted_bytes(task, folder),
     )
 
 
@@ -54,9 +54,9 @@ def peak_bytes(task: str) -> int:
     return 0
 
 
-def _folder_bytes(box: str, most: int) -> float:
+def _folder_bytes(folder: str, most: int) -> float:
     """Infinite if there is too much to count, or a folder was made so that it cannot be."""
-    total, waiting = 0, [box]
+    total, waiting = 0, [folder]
     while waiting:
         try:
             with os.scandir(waiting.pop()) as entries:
@@ -73,22 +73,22 @@ def _folder_bytes(box: str, most: int) -> float:
     return total
 
 
-def _deleted_bytes(task: str, box: str) -> float:
+def _deleted_bytes(task: str, folder: str) -> float:
     """Files that have no name, but take room because the sandbox has them open or mapped."""
     with suppress(OSError):
         try:
-            return _held_bytes(task, box)
+            return _held_bytes(task, folder)
         except PermissionError:
             # Root in a container lacks CAP_SYS_PTRACE, and may look only as the sandbox's user.
             from concurrent.futures import ThreadPoolExecutor
 
-            user = os.stat(box).st_uid
+            user = os.stat(folder).st_uid
             with ThreadPoolExecutor(1, initializer=use_files_as, initargs=(user,)) as thread:
-                return thread.submit(_held_bytes, task, box).result()
+                return thread.submit(_held_bytes, task, folder).result()
     return 0
 
 
-def _held_bytes(task: str, box: str) -> float:
+def _held_bytes(task: str, folder: str) -> float:
     with open(f"{task}/maps", "rb") as file:
         maps = file.read(_MAX_MAPS_BYTES)
     sizes = {}
@@ -97,7 +97,7 @@ def _held_bytes(task: str, box: str) -> float:
             status = os.stat(f"{task}/fd/{name}")
             if stat.S_ISREG(status.st_mode) and not status.st_nlink:
                 sizes[status.st_ino] = status.st_size
-    inside = os.fsencode(f"/{os.path.basename(box)}/")
+    inside = os.fsencode(f"/{os.path.basename(folder)}/")
     lines = maps.split(b"\n")[:-1] if inside in maps else []
     mapped = {int(x.split()[4]) for x in lines if inside in x and x.endswith(b" (deleted)")}
     if len(maps) == _MAX_MAPS_BYTES or len(mapped - sizes.keys()) > _MAX_UNSIZED:
