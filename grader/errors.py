@@ -1,4 +1,4 @@
-"""The three ways in which work stops, told apart by who has to act."""
+"""The three errors that stop work. They differ in who has to act."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -16,7 +16,7 @@ class GraderFault(Exception):
 
 
 class NeedsAttention(Exception):
-    """A person has to look at this submission before it can be marked."""
+    """A person has to look at this submission before it can be marked. `code` says why."""
 
     def __init__(self, code: Problem | None, message: str) -> None:
         super().__init__(message)
@@ -32,7 +32,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 
 def locate(error: BaseException, folder: Path) -> str:
-    """An error in the course's own code, with its last line there."""
+    """Words for an error in the course's code, with the last line that ran under `folder`."""
     from traceback import extract_tb
 
     frames = [f for f in extract_tb(error.__traceback__) if f.filename.startswith(str(folder))]

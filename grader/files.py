@@ -1,8 +1,9 @@
-"""Writing files that are never seen half written."""
+"""Writes files so that no reader, and no crash, ever leaves one half written."""
 
 import os
 from pathlib import Path
 
+# Matches the drafts that a killed command leaves behind.
 DRAFTS = ".*.grader-part"
 
 
@@ -11,6 +12,7 @@ def as_bytes(content: str | bytes) -> bytes:
 
 
 def write_atomically(path: Path, content: str | bytes, sync: bool = False) -> None:
+    """Write a draft beside the file, and then rename it into place."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.grader-part")
     try:
         with draft.open("wb") as file:
@@ -38,6 +40,7 @@ def write_durably(path: Path, content: str | bytes) -> None:
 
 
 def read_if_there(path: Path) -> bytes:
+    """The file's bytes, or none if there is no such file."""
     try:
         return path.read_bytes()
     except FileNotFoundError:

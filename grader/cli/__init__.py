@@ -16,9 +16,11 @@ from grader.text import clip
 
 
 class _Commands(click.Group):
+    """The group of subcommands, which reports their errors."""
+
     def invoke(self, context: click.Context) -> Any:
         """Every expected failure is one line and an exit status, never a traceback."""
-        # Importing NumPy and pytest makes little garbage, and looking for it takes a tenth of that.
+        # Collect garbage seldom: it would take a tenth of the time to import NumPy and pytest.
         gc.set_threshold(20_000, 20, 100)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

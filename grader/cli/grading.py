@@ -79,7 +79,7 @@ def grade(name: str, course: Path, jobs: int | None, unconfined: bool, **asked: 
     from grader.results import Status
 
     assignment, job = load_assignment(course, name), Job(**asked)
-    # The template is public anyway, and grading it is a fair first try.
+    # Work inside assignments/ is refused as a leak, but the template is public anyway.
     work = None if job.path.resolve() == assignment.template.resolve() else job.path
     refuse_if_public(assignment, [work, job.out, job.gradebook, *job.overrides])
     refuse_private_data(assignment)

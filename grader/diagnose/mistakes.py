@@ -18,6 +18,8 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 
 
 class Mistake(msgspec.Struct, frozen=True):
+    """A known mistake, as the student is told of it. Mistakes of one `family` are charged once."""
+
     question: str
     id: str
     hint: str
@@ -57,16 +59,19 @@ def mistake(
 
 
 class MistakeVariant(Protocol):
-    """One way of making a mistake: live code for the staff, or recorded replies in a handout."""
+    """One way of making a known mistake, which can say how it would answer the student's calls."""
 
     mistake: Mistake
     function: str
+    # Further requests, by id, that tell it from other slips where the cases cannot.
     probes: dict[str, bytes]
 
     def replies(self, calls: Sequence[Call], caller: QuestionCaller) -> Iterator[Reply | None]: ...
 
 
 class LiveVariant:
+    """A variant whose code is at hand, and is run beside the reference's other functions."""
+
     def __init__(
         self,
         suite: Suite,
@@ -87,6 +92,7 @@ class LiveVariant:
             for number, args in enumerate(probes)
         ]
         self.probes = {request.id: to_frame(request) for request in requests}
+        # Its replies to the requests that are the same for every student.
         self._known: dict[bytes, Reply] = {}
 
     def replies(self, calls: Sequence[Call], caller: QuestionCaller) -> Iterator[Reply | None]:
@@ -104,11 +110,13 @@ class LiveVariant:
 
 
 def load_mistakes(suite: Suite, strays: list[str] | None = None) -> list[LiveVariant]:
-    """A mistake for no question can change no mark. It is left out, and told of in `strays`."""
+    """The variants in `mistakes.py`. One for an unknown question is only listed in `strays`."""
     path, questions = suite.assignment.staff_file("mistakes.py"), suite.assignment.config.questions
     if not path.is_file():
         return []
-    import_file(suite.assignment.name, suite.assignment.reference)  # the mistakes will ask for it
+    import_file(
+        suite.assignment.name, suite.assignment.reference
+    )  # `mistakes.py` imports it by name
     _declared.clear()
     import_file("mistakes", path)
     for declared, *_ in _declared:
@@ -124,6 +132,7 @@ def load_mistakes(suite: Suite, strays: list[str] | None = None) -> list[LiveVar
 def behaves_as(
     variant: MistakeVariant, calls: Sequence[Call], caller: QuestionCaller, rtol: float
 ) -> bool:
+    """Whether the variant gives the student's reply on every one of these calls."""
     return all(
         theirs is not None and _same(call.reply, theirs, rtol)
         for call, theirs in zip(calls, variant.replies(calls, caller), strict=True)
@@ -132,12 +141,12 @@ def behaves_as(
 
 def _same(ours: Reply, theirs: Reply, rtol: float) -> bool:
     if ours.error or theirs.error:
-        # One slip raises different errors in different spellings.
+        # The same slip raises different errors when written differently, so any error matches.
         kinds = {reply.error and reply.error.kind for reply in (ours, theirs)}
         return kinds == {Cause.RAISED}
     if ours.changed.keys() != theirs.changed.keys():
         return False
-    # Spellings differ by a few lines, and a loop from no loop by thousands.
+    # Where lines are counted: two ways of writing differ by a few, and a loop by thousands.
     if max(ours.lines, theirs.lines) > 10 * min(ours.lines, theirs.lines) + 200:
         return False
     if isinstance(ours.value, Remote) or isinstance(theirs.value, Remote):
@@ -146,6 +155,6 @@ def _same(ours: Reply, theirs: Reply, rtol: float) -> bool:
 
 
 def only_one(variants: Sequence[MistakeVariant]) -> Mistake | None:
-    """Better no name than a wrong one."""
+    """The mistake that all these variants are of. None if they differ: a wrong name misleads."""
     ids = {variant.mistake.id for variant in variants}
     return min((v.mistake for v in variants), key=lambda m: m.credit) if len(ids) == 1 else None

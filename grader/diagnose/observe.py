@@ -1,4 +1,4 @@
-"""What can be seen in wrong public answers when no known mistake matches them."""
+"""Says what can be seen in wrong answers to the public checks, where no known mistake fits."""
 
 from fractions import Fraction
 from typing import Any
@@ -73,7 +73,7 @@ def _pattern(pairs: list[tuple[NDArray[Any], NDArray[Any]]]) -> str:
         return "the size is right, but the sign is reversed"
     if expected.ndim == 1 and all(is_close(g[::-1], e) for g, e in pairs):
         return "the numbers are right, but their order is reversed"
-    # One number is always some factor, and some offset, away from another.
+    # Any one number is some multiple of another, so a factor or an offset needs two to show.
     if len(set(right.round(9)) - {0}) > 1:
         largest = np.abs(right).argmax()
         factor, offset = ours[largest] / right[largest], ours[0] - right[0]

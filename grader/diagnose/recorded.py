@@ -23,7 +23,7 @@ RECORDS = f"{SUPPORT}/hints.json"
 
 
 class RecordedVariant(msgspec.Struct):
-    """`frames` holds a reply for each call's key, and `probes` a request for each probe's."""
+    """A `MistakeVariant` that answers from a record. `frames` has its replies, by request id."""
 
     mistake: Mistake
     function: str
@@ -37,7 +37,7 @@ class RecordedVariant(msgspec.Struct):
 
 
 def load_recorded(assignment: Assignment) -> list[RecordedVariant]:
-    """Without them the checks still run, and say only what can be seen."""
+    """The handout's records. If they are missing, the checks still run but name no mistake."""
     try:
         return msgspec.json.decode(
             (assignment.public / RECORDS).read_bytes(), type=list[RecordedVariant]
@@ -47,7 +47,10 @@ def load_recorded(assignment: Assignment) -> list[RecordedVariant]:
 
 
 def record_mistakes(suite: Suite) -> bytes:
-    """Where the answer itself is the question, a wrong one is too close to it to hand out."""
+    """The file of records for a handout.
+
+    A `fixed_answer` question gets none, since its wrong answers would give the right one away.
+    """
     assignment, questions = suite.assignment, suite.assignment.config.questions
     reference = InProcess(vars(suite.reference), assignment.graded_names)
     judge = Judge(suite, reference, forbid=False)
@@ -73,7 +76,7 @@ def _record(variant: LiveVariant, judge: Judge) -> RecordedVariant:
 
 
 def _as_frame(reply: Reply) -> bytes:
-    """Only what a match looks at: an exception's text could quote the mistake's code."""
+    """Only what is compared. An error's text could quote the mistake's code."""
     if reply.error:
         return to_frame(Reply(error=Error(reply.error.kind)))
     kept = Reply(value=reply.value, changed=dict.fromkeys(reply.changed), lines=reply.lines)

@@ -1,4 +1,4 @@
-"""Grading the reference as a student. If it loses anything, no mark can be trusted.
+"""Proves a suite by grading its reference. If that loses anything, no mark can be trusted.
 
 The suite is first run as plain pytest would run it. That gives a plan (`judge/survey.py`), which
 is used only if the reference then fares the same under it, in more than one order of the questions.
@@ -27,7 +27,7 @@ _T = TypeVar("_T")
 
 
 def judge_seconds(assignment: Assignment) -> float:
-    """A judge's own CPU time: mostly it waits, but it also serves the student's call-backs."""
+    """The CPU time that one judge may use. Mostly it waits, but it also runs call-backs."""
     return 20 + 2 * assignment.config.limits.seconds * len(assignment.config.questions)
 
 
@@ -81,7 +81,7 @@ def prove(assignment: Assignment, launcher: Launcher, suite: Suite | None) -> Pl
 
     surveyed, from_top = afresh(lambda fresh: from_the_top(fresh, launcher))
     in_pytest = {report.case: report for report in from_top if not report.failure}
-    # The quickest plan comes first, and the plainest last.
+    # Try the plan with the most shortcuts first, and the one with none last.
     plans: list[Plan] = [surveyed]
     if surveyed.stateful:
         alone = replace(surveyed, scripts={}, apart=set(surveyed.generators))
@@ -97,7 +97,7 @@ def prove(assignment: Assignment, launcher: Launcher, suite: Suite | None) -> Pl
 
 
 def check_reference(suite: Suite, launcher: Launcher) -> None:
-    """The short proof, for a suite that has its plan and has been given other inputs."""
+    """A short proof, for a suite that has its plan and has been given one student's own inputs."""
     plan = suite.plan
     assert plan is not None
     run = _in_a_fork(suite, lambda fresh: try_plan(fresh, launcher, plan, Order.AS_JUDGED))
@@ -106,10 +106,11 @@ def check_reference(suite: Suite, launcher: Launcher) -> None:
 
 
 def _keep_apart(plan: Plan, alone: list[CaseReport], among_others: list[CaseReport]) -> Plan:
-    """Find the questions that would take the reference's answer for the student's.
+    """The plan, with `apart` set to the cases that must not run after other questions' cases.
 
-    A suite may keep an answer so as not to ask twice. If another question's case has run before,
-    on the reference, it is the reference's answer that is kept, and fewer calls are made.
+    A suite may keep an answer so as not to ask twice. If another question's case has run before, on
+    the reference, then the reference's answer is kept, and would be taken for the student's. That
+    shows as fewer calls `among_others` than `alone`.
     """
     apart: set[str] = set()
     for part in dict.fromkeys((report.question, report.hidden) for report in alone):
@@ -133,11 +134,13 @@ def _keep_apart(plan: Plan, alone: list[CaseReport], among_others: list[CaseRepo
 
 
 def _failure(run: list[CaseReport], in_pytest: dict[str, CaseReport]) -> str:
+    """Words for the first case that the reference failed, if any."""
     for report in run:
         if report.failure and report.case in in_pytest:
             return (
                 f"{report.case} depends on what ran before it. The reference passes it when the "
-                f"file is run once from the top, and otherwise fails {report.failure} {_INDEPENDENCE}"
+                f"file is run once from the top, and otherwise fails {report.failure} "
+                + _INDEPENDENCE
             )
         if report.failure:
             return f"The reference fails {report.failure}"
@@ -145,9 +148,10 @@ def _failure(run: list[CaseReport], in_pytest: dict[str, CaseReport]) -> str:
 
 
 def _other_calls(run: list[CaseReport], in_pytest: dict[str, CaseReport], plan: Plan) -> str:
-    """A case that lacks what another left may still pass, by checking nothing.
+    """Words for the first case whose calls are not those that it makes under plain pytest.
 
-    Other inputs alone do no harm, unless they come of a skipped case.
+    A case that lacks what another left behind may still pass, by checking nothing. Other inputs do
+    no harm in themselves, unless they come of replaying an earlier case in place of running it.
     """
     for report in run:
         plain = in_pytest.get(report.case, report)
@@ -160,6 +164,7 @@ def _other_calls(run: list[CaseReport], in_pytest: dict[str, CaseReport], plan: 
 
 
 def _untouched(run: list[CaseReport]) -> str:
+    """Words for the first question whose hidden cases never call the student's code."""
     touched = {report.question for report in run if report.hidden and report.calls_student}
     for report in run:
         if report.hidden and report.question not in touched:

@@ -21,29 +21,32 @@ from grader.text import to_text
 
 
 class Order(Enum):
+    """The orders in which a plan is tried. Each is one that some submission would bring about."""
+
     AS_JUDGED = auto()
-    # Of any two questions the later comes first, as when the earlier is lost. Then those that
-    # errors can be carried into come again.
+    # Last question first, so that each runs without the earlier ones, as it does when those are
+    # lost. Then each question that uses others runs again, as when errors are carried forward.
     BACKWARDS = auto()
-    # As judged, but each question comes after the others' cases have been cut short.
+    # As judged, but after each question its cases run again and fail, as for a wrong answer.
     AFTER_SLIPS = auto()
 
 
 @dataclass
 class CaseReport:
-    """How one case went for the reference. `inputs` is a digest of its calls."""
+    """How one case went for the reference."""
 
     case: str
     question: str
     hidden: bool
     calls_student: bool
     calls: int
+    # A hash of the requests that it made.
     inputs: bytes
     failure: str
 
 
 def from_the_top(suite: Suite, launcher: Launcher) -> tuple[Plan, list[CaseReport]]:
-    """Run the suite as plain pytest would."""
+    """Run the suite as plain pytest would, and learn a plan from it."""
     for name, cases in suite.hidden.items():
         if not cases and suite.assignment.config.questions[name].points:
             raise GraderFault(f"The question {name} has no hidden case in test_hidden.py.")
@@ -53,6 +56,7 @@ def from_the_top(suite: Suite, launcher: Launcher) -> tuple[Plan, list[CaseRepor
 
 
 def try_plan(suite: Suite, launcher: Launcher, plan: Plan, order: Order) -> list[CaseReport]:
+    """Run the suite by this plan, in this order."""
     config = suite.assignment.config
     suite.adopt(plan)
     names = config.marking_order()
@@ -104,7 +108,7 @@ def _reports(suite: Suite, outcomes: Iterable[Outcome]) -> list[CaseReport]:
 
 
 def _summary(suite: Suite, case: Case, outcome: Outcome) -> CaseReport:
-    # A shared fixture ends after whichever case comes last, so its calls are no case's own.
+    # A shared fixture's teardown follows whichever case comes last, so its calls are left out.
     calls = outcome.calls[: outcome.teardown]
     inputs = blake2b(b"".join(call.frame for call in calls)).digest()
     words = failure_words(describe(outcome, suite.assignment, 60)) if outcome.cause else ""

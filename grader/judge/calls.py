@@ -85,13 +85,16 @@ class Call:
 
 
 class StudentRaised(Exception):
-    """The student's code raised. It also derives from the built-in type, for `pytest.raises`."""
+    """What a case sees when the student's code raises.
+
+    Each one also derives from the built-in type that was raised, so that `pytest.raises` works.
+    """
 
 
 class EndOfCase(pytest.fail.Exception):  # type: ignore[name-defined,misc]
-    """The case ends here, whatever exceptions it expects.
+    """Ends a case whose call failed in a way that no `pytest.raises` may accept, such as a hang.
 
-    It is one of pytest's own outcomes, since pytest ends a case's fixtures only after those.
+    It derives from one of pytest's own outcomes, as pytest ends a case's fixtures only after those.
     """
 
 
@@ -115,6 +118,7 @@ class QuestionCaller:
         self.rules, self.may_change = rules, may_change
         self.calls: list[Call] = []
         self.lost: Call | None = None
+        # Whether any request has held a function or one of the student's objects.
         self.passed_objects = False
         self._call_backs = self._sent = self._depth = 0
         self._case = ""
@@ -162,7 +166,7 @@ class QuestionCaller:
         return reply
 
     def accept(self, call: Call) -> Reply:
-        """Count a call as the case's own, and raise what the student's code raised."""
+        """Record a call as the running case's, and raise what the student's code raised."""
         __tracebackhide__ = True
         self.calls.append(call)
         if call.reply.error:
@@ -170,11 +174,15 @@ class QuestionCaller:
         return call.reply
 
     def send_ahead(self, requests: list[tuple[str, bytes]]) -> None:
-        """A call-back's answer would have to queue behind them, so not where one is on offer."""
+        """Pass these on to the backend, unless the student's code has been given a call-back.
+
+        The answer to a call-back would have to queue behind them, and never arrive.
+        """
         if not self._functions:
             self.backend.send_ahead(requests)
 
     def send(self, key: str, name: str, frame: bytes) -> Call:
+        """Send a ready-made request. A limit or a broken rule becomes the reply's error."""
         self._call_backs, self._sent = 0, len(frame)
         try:
             reply = self.backend.request(key, frame, self)
@@ -193,10 +201,11 @@ class QuestionCaller:
         return call
 
     def allow_replay(self) -> None:
-        """A known mistake is about to get the same calls; its call-backs are not the student's."""
+        """Reset the count of call-backs, before a known mistake is given the student's calls."""
         self._call_backs = 0
 
     def refer(self, value: Any) -> Any:
+        """What is sent in place of a value that is not plain data: a reference, or a conversion."""
         self.passed_objects |= callable(value)
         if isinstance(value, Remote) and value._of:
             return wire.Ref(value._of, "")
@@ -218,11 +227,11 @@ class QuestionCaller:
         raise GraderFault(f"A test passes a {type(value).__name__}, which is not plain data.")
 
     def resolve(self, ref: wire.Ref) -> Any:
-        """One stand-in for each object, so that `model.fit(X, y) is model` holds."""
+        """The proxy for one of the student's objects. It is always the same one, so `is` works."""
         return self._remotes.setdefault(ref, Remote(self.student, ref.key, "", ref.label))
 
     def call_back(self, call: CallBack, size: int) -> bytes:
-        """Run a function that the test passed, or an offered one, on the student's arguments."""
+        """Run a function that a case passed, or one of the reference's, for the student's code."""
         self._call_backs += 1
         too_often = self._call_backs > _MAX_CALL_BACKS or self._depth > _MAX_DEPTH
         if too_often or size > _MAX_CALL_BACK_BYTES + 2 * self._sent:
@@ -242,7 +251,7 @@ class QuestionCaller:
 
 @contextmanager
 def _cpu_alarm(seconds: float) -> Iterator[None]:
-    """The student chooses the arguments, and `steps=10**12` must not hold the judge."""
+    """Limits a call-back's time. The student chooses its arguments, such as 10**12 steps."""
     if not hasattr(signal, "setitimer") or threading.current_thread().name != "MainThread":
         yield
         return
@@ -260,6 +269,7 @@ def _cpu_alarm(seconds: float) -> Iterator[None]:
 
 
 def _exception(error: Error) -> BaseException:
+    """The exception that a case gets for this error."""
     if error.kind is not Cause.RAISED:
         return EndOfCase()
     for name in error.types:
@@ -273,6 +283,7 @@ def _exception(error: Error) -> BaseException:
 
 
 def _copy_into(argument: Any, value: Any) -> None:
+    """Change the case's own argument as the student's code changed its copy."""
     if isinstance(argument, dict | set):
         argument.clear()
         argument.update(value)

@@ -1,4 +1,4 @@
-"""Running one question's cases, and telling why each that fails does so."""
+"""Runs one question's cases, and tells the cause of each failure."""
 
 from dataclasses import dataclass, replace
 from itertools import groupby, islice, takewhile
@@ -19,11 +19,13 @@ from grader.processes.session import Budget
 
 @dataclass
 class Outcome:
+    """How one case went. It passed if it has no `cause`."""
+
     case: str
     calls: list[Call]
     cause: Cause | None
     raised: BaseException | None
-    # Where in `calls` its fixtures began to end.
+    # How many of `calls` had been made when its fixtures' teardown began.
     teardown: int | None = None
 
 
@@ -44,6 +46,7 @@ def run_cases(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[O
 
 
 def _play(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outcome]:
+    """Replay recorded cases, which compares the student's results without running the cases."""
     scripts = [suite.script(case) or [] for case in cases]
     outcomes = []
     for index, (case, script) in enumerate(zip(cases, scripts, strict=True)):
@@ -62,6 +65,7 @@ def _play(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outco
 
 
 def _run_live(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outcome]:
+    """Run cases as they are written. Any earlier case that they need runs on the reference."""
     suite.rewind(cases[0])
     question, to_run, outcomes = cases[0].question, suite.with_earlier_cases(cases), []
     to_reference = caller
@@ -73,7 +77,8 @@ def _run_live(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[O
     try:
         for index, case in enumerate(to_run):
             following = next_through_pytest(to_run, index)
-            # A fixture may hold one of the student's objects, or one of the reference's.
+            # A fixture may hold an object of the student's or of the reference's, so none is
+            # kept from a case that runs on the one to a case that runs on the other.
             if following and (following.question == question) != (case.question == question):
                 following = None
             if case.question != question:
@@ -88,7 +93,10 @@ def _run_live(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[O
 
 
 def next_through_pytest(cases: list[Case], index: int) -> Case | None:
-    """A plain case between two others must not end the fixtures that those two share."""
+    """The next case that pytest will run, whose shared fixtures it must keep for that case.
+
+    Direct cases are passed over, so that one of them between two others ends no fixture.
+    """
     if cases[index].direct:
         return None
     return next((case for case in islice(cases, index + 1, None) if not case.direct), None)
@@ -98,7 +106,7 @@ def run_case(
     suite: Suite, case: Case, following: Case | None, caller: QuestionCaller
 ) -> Outcome | None:
     """Run a case as it is written. None if its question was lost before it."""
-    # A case with fixtures still runs, so that pytest ends them; its calls are not sent.
+    # In a lost question, pytest still runs its cases so as to end their fixtures. No call is sent.
     lost = caller.lost
     if lost and case.direct:
         return None
@@ -112,7 +120,8 @@ def run_case(
         raise GraderFault(f"{case.id}: there is no fixture '{raised.argname}' in its folder.")
     if isinstance(raised, OSError) and not isinstance(raised, StudentRaised):
         raise GraderFault(f"{case.id}: {raised}")
-    # pytest raises a shared fixture's error again in each later case, with no call to explain it.
+    # pytest raises a shared fixture's error again in each later case. Those cases made no call of
+    # their own, so they are given the calls of the first, which the error has kept.
     if isinstance(raised, EndOfCase | StudentRaised):
         first_time = vars(raised).setdefault("calls", caller.calls)
         caller.calls = caller.calls or list(first_time)

@@ -1,4 +1,4 @@
-"""Comparing answers as mathematics, not as Python types."""
+"""Compares answers by their numbers, whatever Python types hold them."""
 
 import math
 from collections.abc import Iterable
@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 from grader.judge.show import show
 
 _RTOL = 1e-6
-# Of the largest expected entry: a sum that should cancel to 0 leaves rounding of that size.
+# A share of the largest expected entry. A sum that should cancel to 0 leaves rounding of that size.
 _ATOL = 1e-9
 # A student may keep their numbers in single precision, which has about seven digits.
 _SINGLE = 1e-4
 
 
 class Mismatch(AssertionError):
-    """`part` is the pair of (got, expected) numbers that differs, if it came to numbers."""
+    """An answer differs from the expected one."""
 
     def __init__(self, reason: str, part: tuple[NDArray[Any], NDArray[Any]] | None = None) -> None:
+        # `part` is the pair of arrays, (got, expected), that differs, if numbers were compared.
         self.reason, self.part = reason, part
+        # The whole of (got, expected), and where in them the difference is.
         self.values: tuple[Any, Any] | None = None
         self.place = ""
 
@@ -58,7 +60,7 @@ def assert_close(
 
 
 def is_close(got: Any, expected: Any, rtol: float = _RTOL) -> bool:
-    """Whether two behaviours are the same, so here NaN does equal NaN."""
+    """Whether two results are the same. NaN equals NaN here, as two slips may both give it."""
     try:
         _Comparison(rtol, None, False, True).compare(got, expected)
     except Mismatch:
@@ -97,6 +99,8 @@ def as_choice(value: Any, options: Iterable[str]) -> str:
 
 
 class _Comparison:
+    """Compares two values part by part, with one set of tolerances."""
+
     def __init__(self, rtol: float, atol: float | None, exact_shape: bool, equal_nan: bool) -> None:
         self.rtol, self.atol, self.exact_shape, self.equal_nan = rtol, atol, exact_shape, equal_nan
 
@@ -167,7 +171,7 @@ class _Comparison:
 
 
 def _all_but_equal(got: Any, expected: Any) -> bool:
-    """The usual outcome, seen with no call to NumPy's arithmetic, which is slow on small arrays."""
+    """A quick test for the usual case, a right answer. NumPy is slow on arrays this small."""
     kind = type(got)
     try:
         if kind is float:
@@ -184,7 +188,7 @@ def _all_but_equal(got: Any, expected: Any) -> bool:
 
 
 def _has_array_parts(expected: Any) -> bool:
-    """`(theta, losses)` is two things, even when they happen to be equally long."""
+    """Whether it is a tuple like `(theta, losses)`: two things, even if they are equally long."""
     return isinstance(expected, tuple) and any(np.ndim(part) for part in expected)
 
 
@@ -215,6 +219,7 @@ def _holds_text(items: Any) -> bool:
 
 
 def _numbers(value: Any) -> NDArray[Any]:
+    """The student's value as an array of numbers. Raises Mismatch if it is none."""
     array = _regular(value)
     if array is None and isinstance(value, np.ndarray) and value.dtype == object:
         if value.ndim > 1:
@@ -235,6 +240,7 @@ def _numbers(value: Any) -> NDArray[Any]:
 
 
 def _shaped(array: NDArray[Any], shape: tuple[int, ...], exact: bool) -> NDArray[Any]:
+    """The array in this shape, if it differs only by axes of length 1. Else raises Mismatch."""
     if array.shape == shape:
         return array
     same = [n for n in array.shape if n != 1] == [n for n in shape if n != 1]
@@ -247,6 +253,7 @@ def _shaped(array: NDArray[Any], shape: tuple[int, ...], exact: bool) -> NDArray
 
 
 def _kind(value: Any) -> str:
+    """What sort of thing the value is, in a student's words."""
     if isinstance(value, list | tuple):
         return f"a {type(value).__name__} of unlike parts"
     if isinstance(value, int | float):

@@ -1,6 +1,6 @@
-"""Cases that can be called directly. pytest's protocol costs several times what such a case does.
+"""A shortcut: calls simple cases directly, since pytest's protocol costs more than they do.
 
-A plain case is a function with parameters and with fixtures that only return a value. Any other
+A direct case is a function with parameters, and with fixtures that only return a value. Any other
 (a class, a mark, a fixture with a wider scope or a teardown, a conftest hook) goes through pytest.
 """
 
@@ -17,13 +17,15 @@ _NOT_DIRECT = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GEN
 _HOOKS = """runtest_protocol runtest_setup runtest_call runtest_teardown runtest_makereport
     pyfunc_call fixture_setup"""
 
+# A fixture's function and the names of its arguments. Our own fixtures have None for a function.
 FixtureCall = tuple[Callable[..., Any] | None, Sequence[str]]
 
 
 @dataclass
 class DirectCase:
-    """`steps` holds each fixture's function and arguments in pytest's order; None for ours."""
+    """A test function with the fixtures that it needs, ready to be called without pytest."""
 
+    # By name, in the order in which pytest would set them up.
     steps: dict[str, FixtureCall]
     test: Callable[..., Any]
     arguments: Sequence[str]
@@ -35,6 +37,7 @@ class DirectCase:
 
 
 def as_direct(item: pytest.Item) -> DirectCase | None:
+    """None if the item needs anything that only pytest can do."""
     if type(item) is not pytest.Function or item.cls or not _is_simple(item.obj):
         return None
     if any(mark.name not in ("question", "parametrize") for mark in item.iter_markers()):
@@ -65,7 +68,7 @@ def as_direct(item: pytest.Item) -> DirectCase | None:
         return planned
 
     arguments = item._fixtureinfo.argnames
-    # `request` is on the list because our own fixtures use it.
+    # Our own fixtures ask for `request`, but a direct call does not go through them.
     wanted = [name for name in item.fixturenames if name != "request"]
     return DirectCase(steps, item.obj, arguments) if all(map(plan, [*wanted, *arguments])) else None
 

@@ -104,6 +104,8 @@ def _error_message(error: Error, limits: Limits) -> str:
 
 
 class _Unquoted(str):
+    """Text that is shown without quotes, for a function that a case passed."""
+
     def __repr__(self) -> str:
         return str(self)
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class FixtureValues(Protocol):
-    """What the fixtures hand out."""
+    """What the three fixtures hand out. A `Suite` is one, and so is the plugin for plain pytest."""
 
     student: Any
 

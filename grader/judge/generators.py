@@ -1,4 +1,4 @@
-"""The random generators that a suite shares between its cases: the global ones, and its own."""
+"""Seeds, saves and restores the random generators that a suite's cases share."""
 
 import hashlib
 import pickle
@@ -29,7 +29,7 @@ def seed(generator: Any, *parts: str) -> None:
 
 
 def is_generator(value: object) -> bool:
-    """A NumPy `Generator` is not one: its state is all in the `BitGenerator` that it holds."""
+    """Whether it holds random state. A NumPy `Generator` leaves that to its `BitGenerator`."""
     kinds = random.Random, np.random.RandomState, np.random.BitGenerator
     return issubclass(type(value), kinds) and type(value) is not random.SystemRandom
 
@@ -49,15 +49,16 @@ def load(generators: Iterable[Any], saved: bytes) -> None:
 
 
 class FixtureDraws:
-    """Lets a wide fixture, which is set up again for each question, draw the same each time.
+    """Makes a fixture that cases share draw the same random numbers each time it is set up.
 
-    `began` holds the state in which each was last set up. `inherited` holds that of those which
-    plain pytest would not set up for the case that is running.
+    Plain pytest sets such a fixture up once, but here it is set up again for each question.
     """
 
     def __init__(self) -> None:
         self.generators: list[Any] = []
+        # The generators' state when each fixture was last set up.
         self.began: dict[str, bytes] = {}
+        # The state to use for each fixture that plain pytest would have set up for an earlier case.
         self.inherited: dict[str, bytes] = {}
 
     @contextmanager

@@ -1,6 +1,6 @@
-"""Code in this very process, behind the same interface as a sandbox.
+"""Runs code in this very process, behind the same interface as a sandbox.
 
-For a debugger, a notebook, and the course's own trusted code. No limit holds here.
+It serves a debugger, a notebook, and the course's own trusted code. No limit holds here.
 """
 
 import io
@@ -20,6 +20,8 @@ from grader.sandbox.protocol import CallBack, Reply
 
 
 class InProcess:
+    """A `Backend` for names that are loaded already. With `quiet`, what they print is kept."""
+
     def __init__(
         self,
         names: dict[str, Any],
@@ -59,7 +61,8 @@ class InProcess:
         pass
 
     def _ask(self, frame: bytes) -> bytes:
-        # The reference's module has the student's name, so its calls would count as theirs.
+        # The reference's module has the student's name, so a forbidden call that it makes
+        # would be charged to the student.
         with self.handler.watch.paused():
             call = CallBack(**wire.decode(frame, self._caller.resolve))
             return self._caller.call_back(call, len(frame))

@@ -10,7 +10,10 @@ _NOT_THEIRS = ("__", "_repr_")
 
 
 class Remote:
-    """A function or object in the sandbox. It equals nothing, whatever its own `__eq__` says."""
+    """Stands for a function or an object that stays in the sandbox.
+
+    It is false, and equals nothing but itself, so no operator of the student's can pass a check.
+    """
 
     def __init__(self, student: "Student", of: str | None, name: str, label: str) -> None:
         self._student, self._of, self._name, self._label = student, of, name, label

@@ -1,4 +1,8 @@
-"""The pytest plugin through which the judge runs a case, when and as often as it likes."""
+"""Starts pytest, has it collect an assignment's cases, and runs one of them on request.
+
+`pytest.main` would keep control until it had run every case. So `collect` takes its steps one by
+one, through three private names that pytest's own `pytester` fixture uses for the same purpose.
+"""
 
 import os
 import sys
@@ -24,14 +28,17 @@ _UNUSED_PLUGINS = """cacheprovider stepwise doctest junitxml pastebin faulthandl
 
 
 class Moment(Enum):
-    """A point in a case, after which it may go on calling the student's code."""
+    """A point in a case after which its calls are not what the feedback should be about."""
 
     FIRST_FAILURE = auto()
     TEARDOWN = auto()
 
 
 class CaseRunner:
-    """Seeds the shared generators as the suites are collected, and runs one item on request."""
+    """The pytest plugin that runs a case when, and as often as, the judge asks.
+
+    It also seeds the global random generators while the suites are collected.
+    """
 
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
@@ -46,9 +53,9 @@ class CaseRunner:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_load_initial_conftests(self) -> None:
-        """None of the course's code has run yet."""
+        """The last hook before any of the course's code runs."""
         os.chdir(self._assignment.public)
-        # A suite that seeds them itself does so after this.
+        # If a suite seeds the global generators itself, that comes later and so wins.
         for generator in generators.GLOBAL:
             generators.seed(generator, self._assignment.salt if self._assignment.private else "")
         self._salted = [generators.save([generator]) for generator in generators.GLOBAL]
@@ -63,7 +70,7 @@ class CaseRunner:
         self._before_files = generators.save(generators.GLOBAL)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
-        """Each file starts as it would if pytest ran it alone."""
+        """Give each file the global generators that it would have if pytest ran it alone."""
         if not isinstance(collector, pytest.Module):
             return
         self._file = collector.path
@@ -86,7 +93,7 @@ class CaseRunner:
         self, item: Any, following: pytest.Item | None, on_moment: Callable[[Moment], None]
     ) -> BaseException | None:
         """Run an item through pytest, and return the first thing that it raised."""
-        # pytest runs an item once, so it leaves on it the class's instance and unittest's errors.
+        # pytest expects to run an item once, and leaves its class's instance and errors on it.
         if getattr(item, "cls", None):
             for name in ("_instance", "_obj", "_excinfo"):
                 vars(item).pop(name, None)

@@ -1,4 +1,4 @@
-"""Cases whose whole effect is known before any student is graded.
+"""A shortcut: records cases that only call and compare, and replays them for each student.
 
 Most cases make inputs, call the student and hand the result straight to `assert_close`. Where the
 source shows that the student's result goes nowhere else, the inputs and the expected values are the
@@ -18,12 +18,14 @@ from grader.judge.compare import assert_close
 from grader.judge.direct import DirectCase
 from grader.sandbox import wire
 
-# With these, what happens next may depend on the student in ways that a list of calls cannot hold.
+# A case that has any of these may act on the student's result in ways that cannot be recorded.
 _CONTROL = (ast.Try, ast.With, ast.Lambda, ast.FunctionDef, ast.ClassDef, ast.Global, ast.Nonlocal)
 _REFLECTION = {"locals", "vars", "eval", "exec", "globals"}
 
 
 class RecordedCall(NamedTuple):
+    """One request that a case makes, and the arguments of the `assert_close` that follows it."""
+
     key: str
     name: str
     frame: bytes
@@ -32,6 +34,7 @@ class RecordedCall(NamedTuple):
 
 
 def play(script: list[RecordedCall], caller: QuestionCaller) -> None:
+    """Do what the recorded case would do, and raise what it would raise."""
     for step in script:
         call = caller.send(step.key, step.name, step.frame)
         call.is_shared = True
@@ -52,7 +55,7 @@ def sure_calls(scripts: list[list[RecordedCall]]) -> list[tuple[str, bytes]]:
 
 
 class Recorder:
-    """Stands in for `assert_close` while one case runs."""
+    """Takes the place of `assert_close` while a case runs on the reference, to record it."""
 
     def __init__(self, caller: QuestionCaller) -> None:
         self.caller = caller
@@ -67,6 +70,7 @@ class Recorder:
         assert_close(got, expected, **options)
 
     def script(self) -> list[RecordedCall] | None:
+        """The recorded calls, or None if they would not stand for the case with every student."""
         calls: list[Call] = self.caller.calls
         in_turn = [count for count, _, _ in self._seen] == list(range(1, len(calls) + 1))
         if not calls or not in_turn or self.caller.may_change or self.caller.passed_objects:

@@ -1,4 +1,4 @@
-"""Values as a student should read them."""
+"""Writes a value as a student would write it by hand."""
 
 from itertools import islice
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a suite's cases share in memory, kept so that each question can start from the same."""
+"""Saves what a suite's cases share in memory, so that each question can start from the same."""
 
 import gc
 import operator
@@ -24,15 +24,16 @@ _CACHED = type(cache(len))
 
 
 class Snapshot:
-    """All that the course's `modules` can reach, with the environment and the current folder.
+    """The state of all that the course's `modules` reach, and of the process around them.
 
-    The course's own objects and plain containers can be put back, in place. What is inside a
-    library's object is only watched. `is_partial` says that something could not even be watched.
-    The generators in `ignored` are left out, and any others are listed in `generators`.
+    The course's own objects and plain containers can be put back, in place. A change inside a
+    library's object can be noticed, but not undone. The generators in `ignored` are left out.
     """
 
     def __init__(self, modules: Collection[ModuleType], ignored: Collection[Any] = ()) -> None:
+        # Whether some state could not even be looked at, such as an iterator's position.
         self.is_partial = False
+        # The random generators that the course's own code holds.
         self.generators: list[Any] = []
         self._names = {module.__name__ for module in modules}
         self._own: list[tuple[Any, Any]] = []
@@ -117,7 +118,7 @@ class Snapshot:
         )
 
     def _is_code_of_a_library(self, value: Any) -> bool:
-        """Or else an object of pytest's or the judge's, which no case changes."""
+        """Whether no case changes it: a library's function or class, or an object of pytest's."""
         if _is(value, (type, FunctionType, _CACHED)):
             return value.__module__ not in self._names
         package = str(type(value).__module__).partition(".")[0]
@@ -125,7 +126,7 @@ class Snapshot:
 
 
 def _is(value: Any, kinds: type | tuple[type, ...]) -> bool:
-    """Unlike `isinstance`, it asks nothing of the value, which may stand for a student's object."""
+    """As `isinstance`, but runs none of the value's code, which could be a call to the sandbox."""
     return issubclass(type(value), kinds)
 
 
@@ -134,7 +135,7 @@ def _is_fixture(value: Any) -> bool:
 
 
 def _attributes(value: Any) -> dict[str, Any]:
-    """Without those that Python and pytest keep, nor modules, which a package loads on demand."""
+    """Its attributes, less Python's and pytest's own, and the modules that a package loads."""
     is_package = "__path__" in vars(value)
     return {
         name: item
@@ -188,7 +189,7 @@ def _pairs(flat: list[Any]) -> Iterator[tuple[Any, Any]]:
 
 
 def _put_back(value: Any, contents: Any) -> None:
-    """Any other object keeps its state in a dictionary, which is put back in its own turn."""
+    """Restore a value in place. An object of another kind is restored through its `__dict__`."""
     if _is(value, np.ndarray):
         if value.flags.writeable and value.dtype.hasobject:
             value.flat = np.fromiter(contents, object)

@@ -29,11 +29,14 @@ _IMMUTABLE = {int, float, str, bool, type(None)}
 
 @dataclass
 class Case:
+    """One pytest item, with the question that it belongs to."""
+
     id: str
     question: str
     hidden: bool
     item: pytest.Item
     parameters: dict[str, Any]
+    # How to call it without pytest, if it is that simple.
     direct: DirectCase | None
 
 
@@ -45,18 +48,18 @@ class Plan:
     scripts: dict[str, list[RecordedCall]] = field(default_factory=dict)
     # The shared generators as plain pytest would leave them for each case.
     generators: dict[str, bytes] = field(default_factory=dict)
-    # The same for the wide fixtures that an earlier case would have set up for it.
+    # For each case, the same for each shared fixture that an earlier case would have set up.
     inherited: dict[str, dict[str, bytes]] = field(default_factory=dict)
     # The cases that leave something behind, which a later one may read.
     stateful: set[str] = field(default_factory=set)
     # The cases that must not meet what those of other questions leave.
     apart: set[str] = field(default_factory=set)
-    # Whether two judges at once could meet in a file.
+    # Whether cases write to a fixed path, so that two judges must not run at once.
     shares_files: bool = False
 
 
 def case_id(item: pytest.Item) -> str:
-    """The same wherever the course is kept, since it seeds the inputs."""
+    """A case's name. It seeds the case's inputs, so it does not depend on where the course is."""
     return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
 
 
@@ -75,13 +78,14 @@ def question_of(item: pytest.Item, assignment: Assignment) -> str:
 
 
 class Suite:
-    """`seed` is added to the salt: a student's id for inputs per student, or `verify`'s count."""
+    """An assignment's cases by question, and the values of our three fixtures."""
 
     def __init__(
         self, assignment: Assignment, items: list[pytest.Item], runner: CaseRunner | None = None
     ) -> None:
         self.assignment, self.runner = assignment, runner or CaseRunner(assignment)
         self.student = Student()
+        # Added to the salt of the hidden inputs: a student's id, or one of `verify`'s seeds.
         self.seed = ""
         self.plan: Plan | None = None
         self.public: dict[str, list[Case]] = {name: [] for name in assignment.config.questions}
@@ -98,17 +102,17 @@ class Suite:
             yield from cases
 
     def script(self, case: Case) -> list[RecordedCall] | None:
-        """A script holds the inputs that everyone shares, and no other seed's."""
+        """The case's recording, if it has one. A recording is of the inputs with no `seed`."""
         if self.plan is None or (case.hidden and self.seed):
             return None
         return self.plan.scripts.get(case.id)
 
     def adopt(self, plan: Plan) -> None:
-        """Run by this plan. No case may have run yet in this process."""
+        """Run the cases by this plan from now on. No case may have run yet in this process."""
         self.plan, self.runner.draws.generators = plan, self.generators
 
     def modules(self) -> list[ModuleType]:
-        """The course's own, but for the mistakes: no case uses those, and there may be hundreds."""
+        """The course's loaded modules, less `mistakes.py`, which is large and no case uses."""
         folders = {str(self.assignment.public), str(self.assignment.reference.parent)}
         inside = tuple(folder + os.sep for folder in folders)
         above = {str(up / "conftest.py") for folder in folders for up in Path(folder).parents}
@@ -123,7 +127,7 @@ class Suite:
 
     @cached_property
     def start(self) -> Snapshot:
-        """The suite as it was collected."""
+        """The suite's state before any case has run."""
         _ = self.reference
         return Snapshot(self.modules())
 
@@ -132,13 +136,13 @@ class Suite:
         return [*generators.GLOBAL, *self.start.generators]
 
     def rewind(self, first: Case) -> None:
-        """Undo what ran before. Without a plan, as on a student's machine, only for generators."""
+        """Undo what earlier cases did. With no plan, only the generators are reset."""
         if self.plan:
             self.start.restore()
         generators.load(generators.GLOBAL, self.runner.after_import[first.item.path])
 
     def with_earlier_cases(self, cases: list[Case]) -> list[Case]:
-        """One question's cases of one file, among the other questions' that they may depend on."""
+        """These cases of one question, among the other questions' cases that they may rely on."""
         if self.plan is None or cases[0].id in self.plan.apart:
             return cases
         own = {case.id for case in cases}
@@ -199,6 +203,7 @@ class Suite:
 
 
 def _copied(value: Any) -> Any:
+    """A parameter's own copy, where one can be made."""
     try:
         return value if type(value) in _IMMUTABLE else copy.deepcopy(value)
     except TypeError:

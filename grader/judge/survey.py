@@ -35,7 +35,7 @@ _PATHS = {
 
 
 def survey(suite: Suite, new_caller: Callable[[str], QuestionCaller]) -> tuple[Plan, list[Outcome]]:
-    """`new_caller` connects a question's calls to the reference."""
+    """`new_caller` gives a caller that sends a question's calls to the reference."""
     plan, outcomes, files = Plan(), [], WriteWatch()
     suite.adopt(Plan())
     draws = suite.runner.draws
@@ -49,7 +49,7 @@ def survey(suite: Suite, new_caller: Callable[[str], QuestionCaller]) -> tuple[P
         modules, imported = suite.modules(), len(sys.modules)
         before, drawn = Snapshot(modules, suite.generators), b""
         for index, case in enumerate(cases):
-            # Equal states are one object, which is pickled once.
+            # Cases with the same state share one object, which keeps the pickled plan small.
             if (now := generators.save(suite.generators)) != drawn:
                 drawn = now
             plan.generators[case.id] = drawn
@@ -92,7 +92,10 @@ def _run(
 
 
 class WriteWatch:
-    """A temporary file or folder that a case makes for itself does not count."""
+    """Notices when a case writes to a file that another case, or another judge, could meet.
+
+    A temporary file or folder that a case makes for itself does not count.
+    """
 
     def __init__(self) -> None:
         self.were_written = self._is_on = False
@@ -116,7 +119,7 @@ class WriteWatch:
             self.were_written |= not _is_importing()
 
     def _is_shared(self, file: Any) -> bool:
-        # A number is a file that was opened, and heard of, before.
+        # A descriptor is of a file that is open already, and was noticed when it was opened.
         if isinstance(file, int):
             return False
         return not os.path.abspath(os.fsdecode(file)).startswith(self._private)
@@ -133,6 +136,6 @@ def _changed(event: str, arguments: tuple[Any, ...]) -> list[Any]:
 
 
 def _is_importing() -> bool:
-    """An import writes bytecode, and a library may fill a cache of its own as it loads."""
+    """Whether an import is running. It may write bytecode or a cache, which is no case's doing."""
     files = (frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe()))
     return any(file.startswith("<frozen importlib") for file in files)

@@ -1,4 +1,4 @@
-"""Sandboxes forked from a server, on Linux."""
+"""Starts sandboxes on Linux, by asking a fork server (`sandbox/server.py`) for each."""
 
 import json
 import os
@@ -19,7 +19,10 @@ from grader.sandbox.folders import remove
 
 
 class ForkServer:
-    """Serves one judge at a time. It starts at once and loads NumPy while the suites are read."""
+    """The launcher that owns one fork server, which serves one judge at a time.
+
+    It starts the server at once, so that NumPy loads there while the suites are collected here.
+    """
 
     def __init__(self, route: Route, config: Config, jail: Path | None, slot: int) -> None:
         self.route, self.limits = route, config.limits
@@ -69,6 +72,8 @@ class ForkServer:
 
 
 class ForkedProcess:
+    """The judge's ends of the pipes to one forked sandbox, which lives while the lease is open."""
+
     def __init__(self, server: ForkServer, folder: str, packages: list[str]) -> None:
         self.server, self.folder = server, folder
         self.output = bytearray()
@@ -77,9 +82,10 @@ class ForkedProcess:
         self._in, their_out = os.pipe()
         self._prints, their_prints = os.pipe()
         self._lease, lease = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        # The sandbox signals this once it has answered every request that it was sent.
         self._wake_up = os.eventfd(0, os.EFD_NONBLOCK)
         theirs = [their_in, their_out, os.dup(self._wake_up), their_prints, lease.detach()]
-        with suppress(OSError):  # a dead server shows below, as a lease with no answer
+        with suppress(OSError):  # if the server is dead, reading the lease below says so
             socket.send_fds(server.control, [json.dumps([packages, folder]).encode()], theirs)
         for descriptor in theirs:
             os.close(descriptor)
@@ -97,7 +103,7 @@ class ForkedProcess:
             raise self.server.fault() from None
 
     def send(self, data: bytes) -> None:
-        """Never blocks: a sandbox that does not read must not hold its judge."""
+        """Never blocks, so that a sandbox which does not read cannot hold up its judge."""
         waiting = bool(self._unsent)
         self._unsent += data
         try:
@@ -114,7 +120,7 @@ class ForkedProcess:
     def read(self, timeout: float, in_bulk: bool = False) -> bytes | None:
         deadline = time.monotonic() + timeout
         if in_bulk:
-            # Waking for each reply costs more than the call that it answers.
+            # Sleep until all are ready: waking for each reply costs more than the call itself.
             self._listen(wake_up=select.POLLIN, replies=0)
             data = self._read(timeout)
             self._listen(wake_up=0, replies=select.POLLIN)

@@ -1,4 +1,4 @@
-"""What a session needs of a sandbox's process, however it was started."""
+"""What a session needs of a sandbox's process, however that process was started."""
 
 import os
 import sys
@@ -6,16 +6,20 @@ from typing import NamedTuple, Protocol
 
 from grader.confinement.routes import ENGINE, package_folders
 
+# Each job has one core, so NumPy's libraries must not start a thread for every core.
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# With these, the same code gives the same result on each run.
 STEADY = {**ONE_THREAD, "PYTHONHASHSEED": "0"}
 
 
 class Usage(NamedTuple):
-    """`blocked` is how much of this moment counts as waiting: 0 while it runs or wants a core."""
+    """What a sandbox has used so far."""
 
     cpu_seconds: float
+    # The share of this moment that counts as the sandbox's own waiting, as in `sleep`. It is 0
+    # while the sandbox runs, or only waits for a core.
     blocked: float
     peak_bytes: int = 0
     threads: int = 1
@@ -23,6 +27,9 @@ class Usage(NamedTuple):
 
 
 class Process(Protocol):
+    """A running sandbox, as a stream of bytes in each direction."""
+
+    # What it has printed, up to the limit.
     output: bytearray
 
     def send(self, data: bytes) -> None: ...
@@ -43,6 +50,8 @@ class Process(Protocol):
 
 
 class Launcher(Protocol):
+    """Starts one sandbox after another."""
+
     def new_folder(self) -> str:
         """An empty private folder, which is removed when its process ends."""
 
@@ -62,6 +71,7 @@ def python_command(module: str, *flags: str) -> list[str]:
 
 
 def clean_environment() -> dict[str, str]:
+    """The environment of a fork server. It holds none of the staff's own variables."""
     # Python may not start without these, and OpenBLAS computes wrongly on some processors.
     needed = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
     kept = {name: os.environ[name] for name in needed if name in os.environ}

@@ -1,4 +1,4 @@
-"""An unconfined child process, for a student's own laptop and for machines that cannot fork."""
+"""Starts unconfined sandboxes as child processes, for `grader check` and where nothing forks."""
 
 import os
 import queue
@@ -13,7 +13,10 @@ from grader.sandbox.folders import remove
 
 
 class PlainLauncher:
-    """Starts its first child at once, so that NumPy loads there while pytest loads here."""
+    """The launcher of plain child processes.
+
+    It starts the first at once, so that NumPy loads there while pytest loads here.
+    """
 
     def __init__(self, output_bytes: int) -> None:
         self._output_bytes = output_bytes
@@ -34,7 +37,7 @@ class PlainLauncher:
 
 
 class PlainProcess:
-    """Windows cannot wait on a pipe with a timeout, so threads attend to both."""
+    """One child process. Windows cannot wait on a pipe with a timeout, so each has a thread."""
 
     def __init__(self, output_bytes: int) -> None:
         self._holder = tempfile.mkdtemp(prefix="grader-")
@@ -44,7 +47,7 @@ class PlainProcess:
         self._replies: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         pipe = subprocess.PIPE
-        # A file, so that all it printed before a reply is there to be read with that reply.
+        # Output goes to a file, so that all of it is there by the time that the reply comes.
         prints = os.open(f"{self._holder}/prints", os.O_WRONLY | os.O_CREAT)
         self._prints = open(f"{self._holder}/prints", "rb", buffering=0)  # noqa: SIM115
         self._child = subprocess.Popen(
@@ -89,7 +92,7 @@ class PlainProcess:
                 self._prints.seek(0, os.SEEK_END)
 
     def usage(self) -> Usage:
-        """With no portable view of another process, all the time spent waiting for it counts."""
+        """There is no portable way to measure another process, so all time on the clock counts."""
         return Usage(cpu_seconds=0, blocked=1)
 
     def stop(self) -> int:

@@ -1,6 +1,6 @@
-"""What this machine lends to a run: a way to start sandboxes for each job.
+"""Keeps one launcher of sandboxes for each job of a run.
 
-It imports neither NumPy nor pytest, so that the servers load while the runner does.
+It imports neither NumPy nor pytest, so that the fork servers start before this process loads those.
 """
 
 import os
@@ -13,7 +13,7 @@ from grader.course.config import Config
 from grader.processes.launcher import ONE_THREAD, Launcher
 from grader.sandbox.folders import remove
 
-# Apple's BLAS breaks after a fork, and Windows has none.
+# Apple's linear algebra library breaks after a fork, and Windows cannot fork at all.
 CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
 
 
@@ -22,7 +22,10 @@ def default_jobs() -> int:
 
 
 class SandboxPool:
-    """`jail` is one that was built beforehand, for the route that needs one."""
+    """Starts the launchers when its `with` block begins, and stops them when it ends.
+
+    The route `USER` needs a jail. One is built here unless a ready-made `jail` is given.
+    """
 
     def __init__(self, route: Route, config: Config, jobs: int, jail: Path | None = None) -> None:
         self.route, self.config, self.jobs = route, config, jobs if CAN_FORK else 1
@@ -34,7 +37,7 @@ class SandboxPool:
         build = self.route is Route.USER and self._jail is None
         try:
             if build:
-                # Inside a private folder, so that no other user of the machine reaches the links.
+                # Inside a private folder, so that the machine's other users cannot enter the jail.
                 self._scratch = tempfile.mkdtemp(prefix="grader-")
                 self._jail = Path(self._scratch, "jail")
                 self._jail.mkdir()

@@ -17,7 +17,7 @@ _ANY_MAGIC = re.compile(r"(?m)^(?:[%!]|get_ipython\(\)\.)")
 
 
 def course_files(assignment: Assignment, work: Work) -> dict[str, bytes]:
-    """The handout's files, beside the student's. A module that they handed in is theirs."""
+    """The handout's files that go beside the student's, less any module that they handed in too."""
     parents = PurePosixPath(work.entry_point).parents
     return {
         name: content
@@ -27,10 +27,10 @@ def course_files(assignment: Assignment, work: Work) -> dict[str, bytes]:
 
 
 def fill_folder(folder: str, work: Work, from_course: dict[str, bytes]) -> int:
-    """Returns the number of bytes written."""
+    """Write the student's files and the course's into a folder. Returns the number of bytes."""
     home = posixpath.dirname(work.entry_point)
     data = {posixpath.join(home, name): content for name, content in from_course.items()}
-    # The code first, so that no clash of names can keep it out.
+    # The entry point is written first, so that no folder of the same name can keep it out.
     files = {work.entry_point: b"", **work.files, **data, work.entry_point: work.code}
     for name, content in files.items():
         path = os.path.join(folder, name)

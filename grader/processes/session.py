@@ -38,30 +38,30 @@ _AT_TOP_LEVEL = {
 
 
 class Stopped(Exception):
-    """The sandbox was killed, or died."""
+    """The sandbox was killed for breaking a limit, or died by itself."""
 
     def __init__(self, cause: Cause, detail: str = "") -> None:
         self.cause, self.detail = cause, detail
 
 
 def checked(message: Any, model: type[_T]) -> _T:
-    """A sandbox's message as one of our structs."""
+    """A sandbox's message as a `model` from the protocol. Raises Stopped if it does not fit."""
     try:
         return msgspec.convert(message, model)
-    # msgspec indexes an array as if it were a dict, and cannot encode a lone surrogate.
+    # msgspec raises LookupError for an array in place of a dict, and UnicodeError for broken text.
     except (msgspec.ValidationError, LookupError, UnicodeError):
         raise Stopped(Cause.BAD_REPLY, "it is not well formed") from None
 
 
 @dataclass
 class Budget:
-    """Seconds left, of CPU time and time spent blocked. Waiting for a core is free."""
+    """Seconds left. CPU time and time spent asleep count, but not waiting for a core."""
 
     seconds: float
 
 
 class Caller(Protocol):
-    """The judge's end of a request."""
+    """What a session needs of whoever makes a request. `judge.calls.QuestionCaller` is one."""
 
     budget: Budget
 
@@ -74,6 +74,12 @@ class Caller(Protocol):
 
 
 class SandboxSession:
+    """Runs one submission in a sandbox, as a backend for the judge.
+
+    If the sandbox is killed, the next request starts another and loads the file again, so that an
+    endless loop costs only its own question.
+    """
+
     def __init__(self, launcher: Launcher, assignment: Assignment, work: Work) -> None:
         self.launcher, self.assignment, self.work = launcher, assignment, work
         self.limits = assignment.config.limits
@@ -87,14 +93,18 @@ class SandboxSession:
         # Each doubt so far, and whether it arose early enough to be shown to the student.
         self.doubts: dict[Note, bool] = {}
         self._is_public = True
+        # The frame that starts the present question, and the last such frame that this sandbox got.
         self._question = self._sent_question = b""
         self._output = bytearray()
+        # How many questions this sandbox has been used for.
         self._questions_served = 0
+        # The ids of the requests that were sent ahead, and whose replies are still to be read.
         self._ahead: set[str] = set()
+        # Whether the student's code has a thread running, and had one when this question began.
         self._has_threads = self._inherited_threads = False
 
     def load(self) -> None:
-        """Load the submission. Only this first load's words may ever reach the student."""
+        """Load the submission. Only what this first load says may be shown to the student."""
         self.overview = self._load()
 
     def fresh(self) -> "SandboxSession":
@@ -116,7 +126,7 @@ class SandboxSession:
         self._inherited_threads = self._has_threads
 
     def send_ahead(self, requests: list[tuple[str, bytes]]) -> None:
-        """Send together what is about to be requested in turn: waking a process is not free."""
+        """Send together the requests that are about to be made, to wake the sandbox once."""
         with suppress(Stopped):
             self._send(b"".join(frame for _, frame in requests))
             self._ahead.update(key for key, _ in requests)
@@ -144,6 +154,7 @@ class SandboxSession:
         return reply
 
     def _exchange(self, key: str, frame: bytes, caller: Caller) -> dict[str, Any]:
+        """The sandbox's answer to a request, not yet checked. Call-backs are served meanwhile."""
         if key in self._ahead:
             self._ahead.remove(key)
         else:
@@ -170,7 +181,7 @@ class SandboxSession:
                     raise
                 # The time may have gone to a thread that an earlier question left running.
                 caller.budget.seconds = self.limits.seconds
-        # What an earlier question left behind may be the cause, so try once with nothing left.
+        # An earlier question may have left the cause behind, so try once more in a new sandbox.
         return self._exchange(key, frame, caller)
 
     def take_output(self) -> str:
@@ -191,6 +202,7 @@ class SandboxSession:
             self._process = None
 
     def _load(self) -> Loaded:
+        """Start a sandbox and load the file. Retry without any statement that stops it."""
         budget = Budget(self.limits.load_seconds)
         for _ in range(_MAX_LOADS):
             self._start()
@@ -255,12 +267,15 @@ class SandboxSession:
         try:
             self._receive(_no_references, Budget(_START_SECONDS))
         except Stopped:
-            # None of the student's code has run yet.
+            # None of the student's code has run yet, so the fault is ours.
             self.close()
             raise GraderFault(f"A sandbox could not be set up. {self.take_output()}") from None
 
     def _receive(self, resolve: Resolve, budget: Budget) -> tuple[dict[str, Any], int]:
-        """A doubt may come at any time, so that it is known even if the call then hangs."""
+        """The next message and its size, after any doubts, which are kept.
+
+        A doubt is sent the moment that it arises, so that it is known even if the call then hangs.
+        """
         while True:
             message, size = self._next_message(resolve, budget)
             if protocol.kind_from_sandbox(message) is not protocol.Doubt:
@@ -272,6 +287,7 @@ class SandboxSession:
                 self.doubts.setdefault(kept, self._is_public)
 
     def _next_message(self, resolve: Resolve, budget: Budget) -> tuple[dict[str, Any], int]:
+        """Wait for one whole frame, and measure the sandbox at short intervals meanwhile."""
         process, buffer, has_measured = self._process, self._buffer, False
         assert process is not None
         try:
@@ -297,7 +313,8 @@ class SandboxSession:
                 raise wire.Malformed("it is not well formed")
         except wire.Malformed as error:
             raise Stopped(Cause.BAD_REPLY, str(error)) from None
-        # Many quick calls add up too, and a slow one may have peaked since the last look.
+        # Measure after a slow call, whose memory may have peaked at its very end, and now and then
+        # among quick calls, whose time adds up too.
         if has_measured or time.monotonic() - self._measured_at > 5 * _SECONDS_BETWEEN_MEASURES:
             self._charge(process, budget)
         return message, size
@@ -306,14 +323,18 @@ class SandboxSession:
         self, process: Process, budget: Budget, waited: bool
     ) -> bytes | None:
         blocked = self._charge(process, budget)
-        # Asleep with its reply already sent, it is waiting for us.
+        # A sandbox that sleeps with its reply already sent is waiting for us, and is not charged.
         if (data := process.read(0)) is None and waited:
             budget.seconds -= blocked * _SECONDS_BETWEEN_MEASURES
         return data
 
     def _charge(self, process: Process, budget: Budget) -> float:
+        """Charge the time used since the last measure, and raise Stopped if any limit is broken.
+
+        Returns `Usage.blocked`.
+        """
         usage, now = process.usage(), time.monotonic()
-        # A flood of messages keeps the judge busy while the sandbox only waits.
+        # The judge's own time counts too, or a flood of messages would cost the sandbox nothing.
         cpu = usage.cpu_seconds + time.process_time()
         used = max(0.0, cpu - self._cpu)
         budget.seconds -= min(used, now - max(self._measured_at, self._asked_at))

@@ -1,4 +1,4 @@
-"""What a sandbox is using, read from outside through /proc."""
+"""Measures what a sandbox is using, from outside it, through /proc."""
 
 import math
 import os
@@ -10,9 +10,11 @@ from grader.processes.launcher import Usage
 from grader.sandbox.confine.kernel import use_files_as
 
 _TICKS = os.sysconf("SC_CLK_TCK")
-# Waiting for a busy disk is mostly not the student's doing, but a loop of writes has to end.
+# How much of the time in each state of a thread is charged as waiting; in any other, all of it.
+# R is running or ready to run. D is waiting for the disk, which is mostly not the student's doing,
+# but is charged a little so that an endless loop of writes runs out of time.
 _BLOCKED = {"R": 0.0, "D": 0.2}
-# Several times what pandas, matplotlib and scikit-learn map together.
+# The longest list of mapped files that is read: several times what the usual libraries need.
 _MAX_MAPS_BYTES = 2 << 20
 # A deleted file that is mapped but not open has no size that we may read. Python keeps a mapped
 # file open, so honest code shows one only by closing it while we look.
@@ -26,6 +28,7 @@ def _stat(path: str) -> list[str]:
 
 
 def measure(pid: int, folder: str, files: int) -> Usage:
+    """`files` is how many files a submission may have. A process that has gone uses nothing."""
     task = f"/proc/{pid}"
     try:
         fields = _stat(f"{task}/stat")
@@ -48,14 +51,14 @@ def measure(pid: int, folder: str, files: int) -> Usage:
 
 
 def peak_bytes(task: str) -> int:
-    """Some kernels, such as gVisor's, keep no peak. There, what is held at this moment counts."""
+    """The most memory that it has held. On a kernel that keeps no peak, what it holds now."""
     with suppress(OSError), open(f"{task}/status", "rb", buffering=0) as file:
         return max(map(int, _MEMORY.findall(file.read(8192))), default=0) << 10
     return 0
 
 
 def _folder_bytes(folder: str, most: int) -> float:
-    """Infinite if there is too much to count, or a folder was made so that it cannot be."""
+    """The size of all in the folder. Infinite if it has over `most` entries, or cannot be read."""
     total, waiting = 0, [folder]
     while waiting:
         try:
