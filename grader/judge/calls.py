@@ -84,7 +84,7 @@ class Call:
         return request
 
 
-class StudentRaised(Exception):
+class Raised(Exception):
     """What a case sees when the student's code raises.
 
     Each one also derives from the built-in type that was raised, so that `pytest.raises` works.
@@ -162,7 +162,7 @@ class QuestionCaller:
         request = replace(request, id=f"nested{self._depth}", nested=True)
         reply = self.backend.request(request.id, to_frame(request, self.refer), self)
         if reply.error:
-            raise StudentRaised(reply.error.text)
+            raise Raised(reply.error.text)
         return reply
 
     def accept(self, call: Call) -> Reply:
@@ -276,10 +276,10 @@ def _exception(error: Error) -> BaseException:
         family = np.linalg.LinAlgError if name == "LinAlgError" else getattr(builtins, name, None)
         if isinstance(family, type) and issubclass(family, Exception) and family is not Exception:
             try:
-                return type(name, (StudentRaised, family), {})(error.text)  # type: ignore[no-any-return]
+                return type(name, (Raised, family), {})(error.text)  # type: ignore[no-any-return]
             except TypeError:
                 continue
-    return StudentRaised(error.text)
+    return Raised(error.text)
 
 
 def _copy_into(argument: Any, value: Any) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from grader.causes import Cause
 from grader.errors import GraderFault
-from grader.judge.calls import Call, EndOfCase, QuestionCaller, StudentRaised
+from grader.judge.calls import Call, EndOfCase, QuestionCaller, Raised
 from grader.judge.compare import Mismatch
 from grader.judge.in_process import InProcess
 from grader.judge.pytest_session import Moment
@@ -58,7 +58,7 @@ def _play(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outco
         raised = None
         try:
             play(script, caller)
-        except (Mismatch, StudentRaised, EndOfCase) as error:
+        except (Mismatch, Raised, EndOfCase) as error:
             raised = error
         outcomes.append(outcome_of(case.id, caller, raised))
     return outcomes
@@ -118,11 +118,11 @@ def run_case(
         raise raised
     if isinstance(raised, pytest.FixtureLookupError):
         raise GraderFault(f"{case.id}: there is no fixture '{raised.argname}' in its folder.")
-    if isinstance(raised, OSError) and not isinstance(raised, StudentRaised):
+    if isinstance(raised, OSError) and not isinstance(raised, Raised):
         raise GraderFault(f"{case.id}: {raised}")
     # pytest raises a shared fixture's error again in each later case. Those cases made no call of
     # their own, so they are given the calls of the first, which the error has kept.
-    if isinstance(raised, EndOfCase | StudentRaised):
+    if isinstance(raised, EndOfCase | Raised):
         first_time = vars(raised).setdefault("calls", caller.calls)
         caller.calls = caller.calls or list(first_time)
     # Later subtests go on calling, but the feedback is about the call that failed.
@@ -140,7 +140,7 @@ def outcome_of(case: str, caller: QuestionCaller, raised: BaseException | None) 
 
 def _cause_of_failure(caller: QuestionCaller, raised: BaseException | None) -> Cause | None:
     last = caller.lost or (caller.calls[-1] if caller.calls else None)
-    if last and last.reply.error and (caller.lost or isinstance(raised, EndOfCase | StudentRaised)):
+    if last and last.reply.error and (caller.lost or isinstance(raised, EndOfCase | Raised)):
         return last.reply.error.kind
     if isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception | SkipTest):
         return Cause.SKIPPED
