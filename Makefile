@@ -6,7 +6,7 @@ ifneq ($(shell uname -s),Linux)
 UNCONFINED := --unconfined
 endif
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow lint
 
 demo: $(VENV)/.engine
 ifdef UNCONFINED
@@ -17,7 +17,10 @@ endif
 		--gradebook out/canvas/export.csv --out out/demo $(UNCONFINED)
 
 test: $(VENV)/.test
-	$(BIN)/python -m pytest -n auto --dist loadscope
+	$(BIN)/python -m pytest -n auto --dist loadscope -m 'not slow'
+
+test-slow: $(VENV)/.test
+	$(BIN)/python -m pytest -n auto --dist loadscope -m slow
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
