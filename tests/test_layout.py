@@ -2,8 +2,11 @@
 
 import ast
 import re
+import subprocess
+import sys
 from collections import Counter
 
+import pytest
 from support import REPO
 
 ENGINE = REPO / "grader"
@@ -46,3 +49,20 @@ def test_every_path_in_the_architecture_page_exists():
     assert [
         path for path in paths if not ((ENGINE / path).exists() or (REPO / path).exists())
     ] == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "grader.checking.notebook_cells:hand_in",
+        "grader.checking.notebook_cells:once_written",
+        "grader.checking.notebook_cells:HANDOUT",
+        "grader.checking.in_notebook:check",
+        "grader.publishing.otter_plugin:Grader",
+    ],
+)
+def test_what_released_handouts_and_zips_import_is_still_there(name):
+    # In a child, since importing the notebook's cells adds an audit hook for good.
+    code = f"import pkgutil; pkgutil.resolve_name({name!r})"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

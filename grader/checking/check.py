@@ -26,7 +26,7 @@ _WRITTEN_BY_MAGIC = re.compile(r"(?m)^%%(?:write)?file +(?:-a +)?(\w+)")
 _NOTEBOOK_TOOLS = {"otter", "grader", "IPython", "google"}
 
 
-class Report(msgspec.Struct):
+class CheckReport(msgspec.Struct):
     """What `grader check` found. With `--json`, this is what it prints."""
 
     file: str
@@ -55,7 +55,9 @@ def run_checks(assignment: Assignment, backend: Backend, names: Sequence[str]) -
     return {name: diagnosis.findings[name].public for name in names}
 
 
-def check(assignment: Assignment, work: Work, launcher: Launcher, names: Sequence[str]) -> Report:
+def check(
+    assignment: Assignment, work: Work, launcher: Launcher, names: Sequence[str]
+) -> CheckReport:
     """Loads the work in a child process, and checks the named questions."""
     session = SandboxSession(launcher, assignment, work)
     try:
@@ -65,7 +67,7 @@ def check(assignment: Assignment, work: Work, launcher: Launcher, names: Sequenc
     missing = _missing_packages(assignment, work)
     notes = [*notes_for(session, questions), *map(package_warning, missing)]
     output = clip(session.loading_output, 2000)
-    return Report(clip(work.entry_point), questions, notes, output, missing)
+    return CheckReport(clip(work.entry_point), questions, notes, output, missing)
 
 
 def package_warning(name: str) -> str:

@@ -16,7 +16,7 @@ import msgspec
 
 from grader.causes import Cause
 from grader.checking.cell_output import CellOutput
-from grader.checking.check import Report, package_warning
+from grader.checking.check import CheckReport, package_warning
 from grader.checking.handout_folder import open_handout
 from grader.checking.own_files import UsedByKernel, own_files
 from grader.checking.saving import NotebookOnDisk, this_notebook
@@ -74,7 +74,7 @@ def _write_zip(notebook: NotebookOnDisk, files: dict[str, bytes]) -> Path:
     return path
 
 
-def _check(path: Path, handout: Path) -> Report:
+def _check(path: Path, handout: Path) -> CheckReport:
     """Runs `grader check` on a copy of the zip, in another process and an empty folder.
 
     There, no name in the kernel and no file that the zip lacks can make a check pass.
@@ -88,13 +88,13 @@ def _check(path: Path, handout: Path) -> Report:
             capture_output=True,
         )
     try:
-        return msgspec.json.decode(done.stdout, type=Report)
+        return msgspec.json.decode(done.stdout, type=CheckReport)
     except msgspec.DecodeError:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise InputError(clip(said.replace(f"{path.name}/", ""), 600)) from None
 
 
-def _verdict(report: Report, warnings: list[str]) -> tuple[Tone, str, list[str]]:
+def _verdict(report: CheckReport, warnings: list[str]) -> tuple[Tone, str, list[str]]:
     """The last message's tone, title and lines. Questions that fail alike share a line."""
     failing: dict[str, list[str]] = defaultdict(list)
     for name, checks in report.questions.items():

@@ -16,7 +16,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from grader.checking.check import Report
+from grader.checking.check import CheckReport
 from grader.checking.handout_folder import find_work, open_handout
 from grader.course.assignment import load_assignment
 from grader.errors import GraderFault, InputError
@@ -73,7 +73,7 @@ class _SuiteFolder:
             return {}
         command = [sys.executable, "-m", "grader", "check", "--json"]
         done = subprocess.run(command, cwd=self.assignment.public, capture_output=True, check=False)
-        return msgspec.json.decode(done.stdout, type=Report).questions if done.stdout else {}
+        return msgspec.json.decode(done.stdout, type=CheckReport).questions if done.stdout else {}
 
 
 @contextmanager
@@ -97,7 +97,7 @@ class UnderPytest:
         self.student = Student()
         self._folders: dict[Path, _SuiteFolder] = {}
         self._caller: QuestionCaller | None = None
-        config.stash[fixtures.BENCH] = self
+        config.stash[fixtures.FIXTURE_VALUES] = self
 
     @property
     def reference(self) -> Any:

@@ -11,7 +11,7 @@ import click
 from grader.cli import options
 
 if TYPE_CHECKING:
-    from grader.checking.check import Report
+    from grader.checking.check import CheckReport
 
 
 @click.command()
@@ -52,7 +52,7 @@ def check(file: Path | None, questions: tuple[str, ...], as_json: bool) -> None:
     raise SystemExit(int(any(checks.failures for checks in report.questions.values())))
 
 
-def _show(report: "Report") -> None:
+def _show(report: "CheckReport") -> None:
     from grader.reports.student_view import HIDDEN_CHECKS_DECIDE, details, explain_public, printed
 
     width = max(40, min(shutil.get_terminal_size().columns, 100) - 4)

@@ -109,7 +109,7 @@ def rehearse(autograder: Path, submission: Path, metadata: Path | None) -> None:
     """Run a Gradescope zip's own scripts on a submission, and show what each person would see."""
     import tempfile
 
-    from grader.gradescope.metadata import OURS
+    from grader.gradescope.metadata import EXTRA_DATA_KEY
     from grader.gradescope.rehearsal import as_seen, lay_out, run_scripts
 
     with tempfile.TemporaryDirectory(prefix="rehearsal-") as scratch:
@@ -117,4 +117,4 @@ def rehearse(autograder: Path, submission: Path, metadata: Path | None) -> None:
         click.echo("Running setup.sh, which installs packages, and then run_autograder ...")
         results = run_scripts(Path(scratch))
     click.echo(as_seen(results))
-    raise SystemExit(int(results["extra_data"][OURS]["status"] == "grader_error"))
+    raise SystemExit(int(results["extra_data"][EXTRA_DATA_KEY]["status"] == "grader_error"))

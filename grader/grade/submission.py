@@ -62,7 +62,7 @@ def grade_submission(submission: Submission, setup: GradingSetup, launcher: Laun
     except (NeedsAttention, GraderFault) as why:
         return Graded(unmarked(assignment, student, why), code)
     except Exception as error:
-        fault = GraderFault(locate(error, assignment.public.parents[1]))
+        fault = GraderFault(locate(error, assignment.course))
         return Graded(unmarked(assignment, student, fault), code)
     # 5. Score each question.
     questions = score_questions(assignment.config, findings)

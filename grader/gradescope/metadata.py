@@ -16,7 +16,7 @@ from typing import Any
 from grader.course.times import read_stamp
 
 # The key in a result's `extra_data` under which each run leaves a record for the next.
-OURS = "linreg_grader"
+EXTRA_DATA_KEY = "linreg_grader"
 
 
 @dataclass
@@ -33,7 +33,7 @@ class EarlierAttempt:
     @property
     def record(self) -> dict[str, Any]:
         """What that run left for the next one."""
-        return _object(_object(self.results.get("extra_data")).get(OURS))
+        return _object(_object(self.results.get("extra_data")).get(EXTRA_DATA_KEY))
 
 
 @dataclass

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from grader.course.assignment import Assignment
-from grader.gradescope.metadata import OURS, AttemptHistory, SubmissionMetadata
+from grader.gradescope.metadata import EXTRA_DATA_KEY, AttemptHistory, SubmissionMetadata
 from grader.reports import staff_view, student_view
 from grader.results import QuestionResult, Result, Status
 
@@ -234,6 +234,6 @@ def _document(score: float, heading: list[str], entries: list[Json], record: Jso
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
-        "extra_data": {OURS: record},
+        "extra_data": {EXTRA_DATA_KEY: record},
         "tests": entries,
     }

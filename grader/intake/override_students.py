@@ -7,8 +7,7 @@ from grader.causes import Problem
 from grader.errors import InputError
 from grader.intake.override_files import ResolvedRow, to_the_minute
 from grader.intake.roster import Roster
-from grader.lms.gradebook import Row, loose_id
-from grader.lms.gradebook_file import Gradebook
+from grader.lms.gradebook import Gradebook, Row, loose_id
 from grader.lms.match import find_rows, match
 from grader.lms.names import letters
 from grader.marks.overrides import DECIDING_COLUMNS, OverrideRow

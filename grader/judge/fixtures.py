@@ -22,7 +22,7 @@ class FixtureValues(Protocol):
     def rng(self, item: pytest.Item) -> "Generator": ...
 
 
-BENCH = pytest.StashKey[FixtureValues]()
+FIXTURE_VALUES = pytest.StashKey[FixtureValues]()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -30,9 +30,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _values(request: pytest.FixtureRequest) -> FixtureValues:
-    if BENCH not in request.config.stash:
+    if FIXTURE_VALUES not in request.config.stash:
         pytest.fail("Run this suite with `grader check` or `grader verify`.", pytrace=False)
-    return request.config.stash[BENCH]
+    return request.config.stash[FIXTURE_VALUES]
 
 
 @pytest.fixture(scope="session")

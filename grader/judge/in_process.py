@@ -13,7 +13,7 @@ import msgspec
 
 from grader.processes.session import Caller
 from grader.sandbox import wire
-from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.forbid.watch import CallWatch
 from grader.sandbox.handler import CallHandler
 from grader.sandbox.load.loader import Loader
 from grader.sandbox.protocol import CallBack, Reply
@@ -32,7 +32,7 @@ class InProcess:
         if loader is None:
             loader = Loader(os.getcwd())
             loader.modules.add(names.get("__name__", ""))
-        self.handler = CallHandler(names, loader, Watch(loader.modules), self._ask)
+        self.handler = CallHandler(names, loader, CallWatch(loader.modules), self._ask)
         self.overview = self.handler.overview(graded)
         self._output = io.StringIO() if quiet else None
 

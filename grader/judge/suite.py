@@ -243,5 +243,7 @@ def open_suite(assignment: Assignment) -> Iterator[Suite]:
         return
     runner = CaseRunner(assignment)
     with collect(assignment, files, runner) as session:
-        suite = session.config.stash[fixtures.BENCH] = Suite(assignment, session.items, runner)
+        suite = session.config.stash[fixtures.FIXTURE_VALUES] = Suite(
+            assignment, session.items, runner
+        )
         yield suite

@@ -11,7 +11,7 @@ from grader.lms.match import Matching
 from grader.lms.ownership import is_excused, mark_in, row_key, same_mark
 from grader.results import Notice
 from grader.spreadsheets.numbers import decimal_mark, readings
-from grader.spreadsheets.table import SEPARATORS, Table, plain
+from grader.spreadsheets.table import SEPARATORS, Table, lowercase_words
 from grader.text import clip
 
 
@@ -149,11 +149,11 @@ def _importable(book: Gradebook, table: Table) -> tuple[bytes, list[Notice]]:
     if system.prepare_import:
         table, notices = system.prepare_import(book, table)
     separator = table.separator if table.separator in system.separators else ","
-    spellings = {plain(heading): heading for heading in system.headings}
+    spellings = {lowercase_words(heading): heading for heading in system.headings}
     respelt = {
-        index: spellings[plain(heading)]
+        index: spellings[lowercase_words(heading)]
         for index, heading in enumerate(table.header.cells)
-        if spellings.get(plain(heading), heading) != heading
+        if spellings.get(lowercase_words(heading), heading) != heading
     }
 
     mended = [

@@ -9,10 +9,8 @@ from grader.errors import InputError
 from grader.lms.gradebook import Column, Gradebook, GradebookFormat, Row, loose_id
 from grader.lms.systems import GRADEBOOKS
 from grader.spreadsheets.numbers import readings
-from grader.spreadsheets.table import Table, plain, read_table
+from grader.spreadsheets.table import Table, lowercase_words, read_table
 from grader.text import clip
-
-__all__ = ["Gradebook", "read_gradebook"]
 
 _EXPECTED = (
     "Give a gradebook as Canvas, Blackboard or Brightspace exports it in English, or a Moodle "
@@ -31,7 +29,7 @@ def read_gradebook(
     points.
     """
     table = read_table(path, lambda headings: _system(headings) is not None, _EXPECTED)
-    system = _system(list(map(plain, table.headings)))
+    system = _system(list(map(lowercase_words, table.headings)))
     if system is None:
         raise InputError(f"{table.where(table.header)}: this is not a header. {_EXPECTED}")
     layout = system.read(table)
@@ -89,13 +87,22 @@ def _choose_column(
     if not columns:
         raise InputError(f"{table.path} has no assignment's column. Export it again with one.")
     titles = [assignment.config.title, assignment.name] if typed is None else [typed]
-    wanted = set(map(plain, titles)) - {""}
+    wanted = set(map(lowercase_words, titles)) - {""}
     # From the surest reading to the loosest, where "HW 1: Linear regression" holds the title.
     attempts = (
         [c for c in columns if typed and typed.strip() == table.header[c.index]],
-        [c for c in columns if plain(table.header[c.index]) in wanted or plain(c.title) in wanted],
+        [
+            c
+            for c in columns
+            if lowercase_words(table.header[c.index]) in wanted
+            or lowercase_words(c.title) in wanted
+        ],
         [c for c in columns if typed and loose_id(typed) == c.key],
-        [c for c in columns if any(f" {title} " in f" {plain(c.title)} " for title in wanted)],
+        [
+            c
+            for c in columns
+            if any(f" {title} " in f" {lowercase_words(c.title)} " for title in wanted)
+        ],
     )
     found = next(filter(None, attempts), [])
     found = [c for c in found if not c.refusal] or found

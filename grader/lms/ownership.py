@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.lms.gradebook import Gradebook, Row, loose_id
 from grader.spreadsheets.numbers import readings
-from grader.spreadsheets.table import plain
+from grader.spreadsheets.table import lowercase_words
 
 # What a cell with no mark may say. Any other word may be a mark, such as "B+" or "complete".
 _NO_MARK = {"", "needs grading", "needs marking", "in progress", "not graded", "ungraded"}
@@ -23,7 +23,7 @@ _MOST_OFFERS = 20
 _TAKEN_FOR_A_BLANK = 4
 
 
-class Sheets(Struct):
+class ColumnState(Struct):
     """What is remembered of one column: its last export, and the offers that may be imported."""
 
     # Identifies the export's file, and tells it from a later export with the same content.
@@ -51,11 +51,11 @@ def mark_in(book: Gradebook, row: Row) -> str:
     cell = row.record[book.column.index]
     if waiting := _WAITING.fullmatch(cell):
         cell = waiting[1]
-    return "" if plain(cell) in _NO_MARK else cell
+    return "" if lowercase_words(cell) in _NO_MARK else cell
 
 
 def is_excused(cell: str) -> bool:
-    return plain(cell) in _EXCUSED
+    return lowercase_words(cell) in _EXCUSED
 
 
 def same_mark(one: str, other: str) -> bool:
@@ -63,7 +63,9 @@ def same_mark(one: str, other: str) -> bool:
     return one == other or not set(readings(one)).isdisjoint(readings(other))
 
 
-def after_export(earlier: Sheets, book: Gradebook, export: str) -> tuple[Sheets, set[str]]:
+def after_export(
+    earlier: ColumnState, book: Gradebook, export: str
+) -> tuple[ColumnState, set[str]]:
     """The column's new state, and the rows where a person typed the old mark over an import."""
     if export == earlier.export:
         return earlier, set()
@@ -80,7 +82,7 @@ def after_export(earlier: Sheets, book: Gradebook, export: str) -> tuple[Sheets,
     offers = earlier.offers
     if len(unchanged) < len(now):
         offers = [{row: each[row] for row in each.keys() - now.keys()} for each in offers]
-    sheets = Sheets(
+    sheets = ColumnState(
         export,
         {row: mark for row, mark in (earlier.seen | now).items() if mark},
         own | (earlier.own - now.keys()),
@@ -97,7 +99,7 @@ class _Evidence:
     follow.
     """
 
-    def __init__(self, earlier: Sheets, now: dict[str, str]) -> None:
+    def __init__(self, earlier: ColumnState, now: dict[str, str]) -> None:
         self._earlier, self._now, self._sheets = earlier, now, [{}, *earlier.offers]
         # For each sheet, the rows whose present mark is the one that it would have left.
         self.fits = [

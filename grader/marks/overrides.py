@@ -17,7 +17,7 @@ from grader.course.times import is_day_first, parse_time
 from grader.errors import InputError, nearest
 from grader.results import Override
 from grader.spreadsheets.numbers import readings
-from grader.spreadsheets.table import Record, Table, plain, read_table
+from grader.spreadsheets.table import Record, Table, lowercase_words, read_table
 from grader.text import clip
 
 # `upload` is last, so that a row typed without it still fits.
@@ -41,8 +41,10 @@ BLANK = ",".join(COLUMNS) + "\n"
 _FEWEST_COLUMNS = 3
 _NO_ZONE = timezone(timedelta(0), "no zone")
 
-# Our columns, by each `plain` heading that is accepted for them.
-_BY_HEADING = {form: name for name in COLUMNS for form in (plain(name), name.replace("_", ""))}
+# Our columns, by each `lowercase_words` heading that is accepted for them.
+_BY_HEADING = {
+    form: name for name in COLUMNS for form in (lowercase_words(name), name.replace("_", ""))
+}
 # The column that a heading with this word in it was probably meant to be.
 _MEANT_BY_WORD = {
     word: name
@@ -147,7 +149,7 @@ def _refuse_split_mark(table: Table, record: Record, mark: int | None) -> None:
         return
     whole, fraction = record[mark], record[mark + 1]
     is_shifted = len(record.cells) > len(table.header.cells) or (
-        plain(table.header[mark + 1]) == "reason" and record[mark + 2]
+        lowercase_words(table.header[mark + 1]) == "reason" and record[mark + 2]
     )
     if is_shifted and whole.isdecimal() and fraction.isdecimal() and len(fraction) <= 2:
         raise InputError(
@@ -194,10 +196,10 @@ def _override(cells: dict[str, str], config: Config, day_first: bool | None) -> 
 def _question(text: str, config: Config) -> str:
     if not text or text in config.questions:
         return text
-    alike = [name for name in config.questions if plain(name) == plain(text)]
+    alike = [name for name in config.questions if lowercase_words(name) == lowercase_words(text)]
     if len(alike) == 1:
         return alike[0]
-    if plain(text) == "total":
+    if lowercase_words(text) == "total":
         return ""
     raise InputError(
         f"there is no question '{text}'. {nearest(text, [*config.questions, 'total'])}"
@@ -252,7 +254,7 @@ def _find_columns(table: Table) -> dict[str, int]:
     """The index of each of our columns. A heading that only resembles one of them is refused."""
     where, columns = table.where(table.header), dict[str, int]()
     for index, heading in enumerate(table.headings):
-        shown, key = clip(heading, 60), plain(heading)
+        shown, key = clip(heading, 60), lowercase_words(heading)
         if name := _BY_HEADING.get(key):
             if columns.setdefault(name, index) != index:
                 raise InputError(f"{where}: the column '{shown}' is there twice. Keep one.")
@@ -280,12 +282,12 @@ def _refuse_unread_question(
     table: Table, columns: dict[str, int], questions: Iterable[str]
 ) -> None:
     """A mark with no question is the total, so refuse one whose question is in another column."""
-    names = set(map(plain, questions))
+    names = set(map(lowercase_words, questions))
     totals = [r for r in table.records if r[columns.get("mark")] and not r[columns.get("question")]]
     for index in _own_columns(table, columns):
-        is_for_questions = _QUESTION_LIKE.fullmatch(plain(table.header[index]))
+        is_for_questions = _QUESTION_LIKE.fullmatch(lowercase_words(table.header[index]))
         for record in totals:
-            if (text := plain(record[index])) and (text in names or is_for_questions):
+            if (text := lowercase_words(record[index])) and (text in names or is_for_questions):
                 raise InputError(
                     f"{_cell(table, record, index)} is not read, so the mark would be the total. "
                     "Write the question's name, or total, in a column named 'question'."
@@ -298,7 +300,7 @@ def _cell(table: Table, record: Record, index: int) -> str:
 
 
 def _why_it_must_be_empty(heading: str, shown: str) -> str:
-    """Why nothing may stand under this `plain` heading. Blank if anything may."""
+    """Why nothing may stand under this `lowercase_words` heading. Blank if anything may."""
     # This heading is reserved for text that students will see, so private notes must not use it.
     if heading == "comment":
         return "is not shown to students. For notes of your own, name the column 'note'"
@@ -311,7 +313,7 @@ def _why_it_must_be_empty(heading: str, shown: str) -> str:
 
 
 def _column_meant(heading: str) -> str | None:
-    """The column that a `plain` heading is or resembles."""
+    """The column that a `lowercase_words` heading is or resembles."""
     if _STAFFS_OWN.fullmatch(heading[:200]):
         return None
     words = heading[:60].split()

@@ -14,7 +14,7 @@ from grader.errors import GraderFault, NeedsAttention
 from grader.processes.launcher import Launcher, Process
 from grader.processes.provision import course_files, fill_folder, packages_to_preload
 from grader.sandbox import protocol, wire
-from grader.sandbox.load.loader import Haste
+from grader.sandbox.load.loader import LeaveOut
 from grader.sandbox.protocol import CallBack, Load, Loaded, Note, Reply, Running
 from grader.submissions.model import Work
 from grader.text import clip
@@ -89,7 +89,7 @@ class SandboxSession:
         # The top-level statement that is running, and why each earlier one has to be skipped.
         self._running: str | None = None
         self._skip: dict[str, str] = {}
-        self._haste = Haste.NONE
+        self._leave_out = LeaveOut.NOTHING
         # Each doubt so far, and whether it arose early enough to be shown to the student.
         self.doubts: dict[Note, bool] = {}
         self._is_public = True
@@ -111,7 +111,7 @@ class SandboxSession:
         """Another sandbox for the same work, which skips the statements known not to end."""
         session = SandboxSession(self.launcher, self.assignment, self.work)
         session.overview, session._skip = self.overview, dict(self._skip)
-        session._haste, session.doubts, session._is_public = self._haste, self.doubts, False
+        session._leave_out, session.doubts, session._is_public = self._leave_out, self.doubts, False
         return session
 
     def end_public(self) -> None:
@@ -215,7 +215,7 @@ class SandboxSession:
                     break
                 self._skip[self._running] = _AT_TOP_LEVEL.get(stop.cause, "stopped Python")
                 if budget.seconds <= 0:
-                    self._haste = Haste(min(self._haste + 1, Haste.ALL_WORK))
+                    self._leave_out = LeaveOut(min(self._leave_out + 1, LeaveOut.ALL_WORK))
                     budget = Budget(self.limits.load_seconds)
         raise NeedsAttention(
             Problem.STOPS_PYTHON, f"{self.work.label} stops Python each time that it is loaded."
@@ -260,7 +260,7 @@ class SandboxSession:
             graded=self.assignment.graded_names,
             constants=self.assignment.constants,
             skip=self._skip,
-            haste=self._haste.value,
+            leave_out=self._leave_out.value,
             output_bytes=self.limits.output_kb << 10,
         )
         process.send(protocol.to_frame(load))

@@ -70,7 +70,7 @@ def _possible_answers(assignment: Assignment, content: Content) -> list[_Possibl
             found.append(_PossibleAnswer(name, template))
     elif not sets.search(code):
         return []
-    elif (text := to_text(content.text)).lstrip().startswith("{") and read_notebook(text):
+    elif read_notebook(text := to_text(content.text)):
         found.append(_PossibleAnswer(name, text, ".ipynb"))
     elif name.endswith(".py"):
         found.append(_PossibleAnswer(name, text))

@@ -34,7 +34,7 @@ _WHEEL = "Wheel-Version: 1.0\nGenerator: linreg-grader\nRoot-Is-Purelib: true\nT
 def engine_wheel() -> tuple[str, bytes]:
     """The file name and contents of a wheel of the engine that is running."""
     # Otter's plugin imports this module where only that wheel's dependencies are installed.
-    from wheel.wheelfile import WheelFile  # type: ignore[import-untyped, import-not-found, unused-ignore]
+    from wheel.wheelfile import WheelFile
 
     installed, sources = distribution(DISTRIBUTION), visible_files(ENGINE)
     # pip keeps an installed wheel of the same version, so a changed engine needs another.

@@ -25,7 +25,7 @@ from grader.course.imports import imported_packages
 from grader.errors import InputError, nearest
 from grader.publishing.bundle import DISTRIBUTION
 from grader.publishing.otter_files import OTTER_REQUIREMENT, question_test_files
-from grader.submissions.notebook import fingerprint
+from grader.submissions.notebook import cell_checksum
 from grader.text import to_text
 
 _METADATA = {
@@ -147,7 +147,7 @@ def _first_cell(assignment: Assignment, given: str, plots: dict[str, list[str]])
 
 def _supplied(text: str) -> NotebookNode:
     """A code cell with a fingerprint, by which grading knows that it is ours and unedited."""
-    return new_code_cell(text.strip(), metadata={"grader_supplied": fingerprint(text)})
+    return new_code_cell(text.strip(), metadata={"grader_supplied": cell_checksum(text)})
 
 
 def _cut_template(assignment: Assignment, order: Sequence[str]) -> tuple[str, dict[str, str]]:

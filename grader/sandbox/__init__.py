@@ -1,4 +1,4 @@
-"""The code that runs in the student's process. It imports nothing from the trusted side.
+"""The code that runs in the student's process. Of the engine it imports only `causes.py`.
 
 Start at `child.py`, which is the life of one sandbox from loading to its last reply.
 

@@ -20,9 +20,9 @@ from grader.sandbox import wire
 from grader.sandbox.confine.refusals import report_refusals
 from grader.sandbox.console import Console
 from grader.sandbox.folders import is_inside
-from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.forbid.watch import CallWatch
 from grader.sandbox.handler import CallHandler
-from grader.sandbox.load.loader import Haste, Loader
+from grader.sandbox.load.loader import LeaveOut, Loader
 from grader.sandbox.load.source import Source
 from grader.sandbox.protocol import Doubt, Load, Note, Ready, Running, from_judge, to_frame
 
@@ -35,7 +35,7 @@ _PYTHON_DEPTH, _JUPYTER_DEPTH, _OUR_DEPTH = 1000, 3000, 40
 _WAKE_UP = (1).to_bytes(8, sys.byteorder)
 
 
-def serve(channel: "Channel", watch: Watch | None = None, is_confined: bool = False) -> None:
+def serve(channel: "Channel", watch: CallWatch | None = None, is_confined: bool = False) -> None:
     """Load the file that the judge names, then answer requests. The process ends in here."""
     send, receive, ask = channel.send, channel.receive, channel.ask
     load = from_judge(receive())
@@ -53,11 +53,11 @@ def serve(channel: "Channel", watch: Watch | None = None, is_confined: bool = Fa
     def report(doubt: Note) -> None:
         send(to_frame(Doubt(doubt)))
 
-    haste = Haste(load.haste)
-    loader = Loader(folder, load.graded, load.constants, announce, report, load.skip, haste)
+    leave_out = LeaveOut(load.leave_out)
+    loader = Loader(folder, load.graded, load.constants, announce, report, load.skip, leave_out)
     if is_confined:
         report_refusals(folder, loader.notes)
-    watch = watch or Watch(set())
+    watch = watch or CallWatch(set())
     watch.modules = loader.modules
     send(to_frame(Ready(True)))
 

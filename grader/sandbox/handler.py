@@ -19,7 +19,7 @@ from grader.sandbox import wire
 from grader.sandbox.console import AskedForInput
 from grader.sandbox.folders import remove
 from grader.sandbox.forbid.callers import invoke
-from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.forbid.watch import CallWatch
 from grader.sandbox.holders import mentions
 from grader.sandbox.load.loader import Loader
 from grader.sandbox.load.notes import describe
@@ -36,7 +36,7 @@ from grader.sandbox.protocol import (
     from_judge,
     to_frame,
 )
-from grader.sandbox.substitutes import offered
+from grader.sandbox.substitutes import substituted
 
 # How many of the student's lines an error's traceback keeps.
 _MAX_FRAMES = 6
@@ -68,7 +68,7 @@ class CallHandler:
     """
 
     def __init__(
-        self, names: dict[str, Any], loader: Loader, watch: Watch, ask: Callable[[bytes], bytes]
+        self, names: dict[str, Any], loader: Loader, watch: CallWatch, ask: Callable[[bytes], bytes]
     ) -> None:
         self.names, self.loader, self.watch, self.ask = names, loader, watch, ask
         # For a caller in this process, such as pytest, which can show the exception itself.
@@ -113,7 +113,7 @@ class CallHandler:
         before = {key: self._fingerprint(value) for key, value in arguments.items()}
         if request.of is None:
             self.loader.reused_names.prepare_for(request.name)
-        with offered(self._substitutes, self.names, self.loader.modules):
+        with substituted(self._substitutes, self.names, self.loader.modules):
             try:
                 reply.value = self._perform(request, reply)
             except BaseException as error:

@@ -42,9 +42,8 @@ class Load:
     constants: list[str]
     # Why each top-level statement, by its key, stopped an earlier sandbox and is now skipped.
     skip: dict[str, str]
-    # A `load.loader.Haste`: how much to leave out, because earlier sandboxes used up the time for
-    # loading.
-    haste: int
+    # A `load.loader.LeaveOut`, for when earlier sandboxes have used up the time for loading.
+    leave_out: int
     # How much the loading may print, and then each call.
     output_bytes: int
 

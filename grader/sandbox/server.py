@@ -20,7 +20,7 @@ from grader.sandbox import child
 from grader.sandbox.confine import kernel
 from grader.sandbox.confine.shut_in import MAX_OPEN_FILES, Confinement
 from grader.sandbox.folders import remove
-from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.forbid.watch import CallWatch
 from grader.sandbox.warm_up import preload, warm_up
 
 
@@ -41,7 +41,9 @@ def main() -> None:
 class _Server:
     """Forks a sandbox for each message from a judge, one at a time."""
 
-    def __init__(self, confinement: Confinement, watch: Watch, folders: str, control: int) -> None:
+    def __init__(
+        self, confinement: Confinement, watch: CallWatch, folders: str, control: int
+    ) -> None:
         self._confinement, self._watch, self._folders = confinement, watch, folders
         # How far up a new sandbox closes descriptors. The control socket is inherited, so its
         # number can be high.

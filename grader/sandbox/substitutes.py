@@ -32,7 +32,7 @@ def outer({cells}):
 
 
 @contextmanager
-def offered(
+def substituted(
     substitutes: dict[str, tuple[Function, bool]], main: dict[str, Any], modules: Collection[str]
 ) -> Iterator[None]:
     """Meanwhile, calls to the student's functions go to the substitutes, however they are made.

@@ -10,7 +10,7 @@ from importlib import import_module
 
 import numpy as np
 
-from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.forbid.watch import CallWatch
 from grader.sandbox.handler import CallHandler
 from grader.sandbox.load.loader import Loader
 from grader.sandbox.load.source import Source
@@ -29,9 +29,9 @@ def exercise(a, v):
 """
 
 
-def warm_up(rules: Collection[str]) -> Watch:
+def warm_up(rules: Collection[str]) -> CallWatch:
     """Answer some made-up requests. Returns a watch that has built its guards for NumPy."""
-    watch, names = Watch(set()), {"__name__": "exercise"}
+    watch, names = CallWatch(set()), {"__name__": "exercise"}
     loader = Loader(os.sep)
     list(Source("", _EXERCISE).statements())
     exec(_EXERCISE, names)

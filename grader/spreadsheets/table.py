@@ -74,8 +74,10 @@ class Table:
 
     def find(self, *names: str) -> int | None:
         """The first column with one of these headings."""
-        wanted = set(map(plain, names))
-        return next((i for i, name in enumerate(self.headings) if plain(name) in wanted), None)
+        wanted = set(map(lowercase_words, names))
+        return next(
+            (i for i, name in enumerate(self.headings) if lowercase_words(name) in wanted), None
+        )
 
     def place(self, record: Record) -> str:
         """How a message points to a row within the file."""
@@ -130,7 +132,7 @@ class Table:
         return (self.bom + rows + self.tail).encode(self.encoding)
 
 
-def plain(text: str) -> str:
+def lowercase_words(text: str) -> str:
     """A heading or title without its letter case, spacing and punctuation."""
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
@@ -140,7 +142,7 @@ def read_table(
 ) -> Table:
     """Read the table in a text file or a workbook, whatever the file is called.
 
-    `likeness` scores how much a row looks like the header, given its cells as `plain` leaves them.
+    `likeness` scores how much a row looks like the header, from the `lowercase_words` of its cells.
     The best of the first rows is the header. If all score 0, the error ends with `expected`. A
     workbook is refused if two sheets have rows under a header that scores `enough` or more.
     """
@@ -177,7 +179,7 @@ def _from_sheets(
     found = []
     for sheet in sheets:
         early = islice(sheet.rows.items(), _HEADER_WITHIN)
-        scores = {number: likeness(list(map(plain, cells))) for number, cells in early}
+        scores = {number: likeness(list(map(lowercase_words, cells))) for number, cells in early}
         if any(scores.values()):
             start = max(scores, key=scores.__getitem__)
             found.append((scores[start], sheet, start))
@@ -223,7 +225,7 @@ def _from_text(
     for candidate in SEPARATORS:
         for number, line in enumerate(islice(lines, _HEADER_WITHIN)):
             cells = next(csv.reader([line], delimiter=candidate, skipinitialspace=True))
-            if (score := likeness(list(map(plain, cells)))) > best:
+            if (score := likeness(list(map(lowercase_words, cells)))) > best:
                 best, separator, start = score, candidate, number
     if not best:
         raise _no_header(path, lines, expected)

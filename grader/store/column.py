@@ -11,7 +11,7 @@ from grader.lms.fill import Filled, fill
 from grader.lms.gradebook import Gradebook
 from grader.lms.gradebook_file import read_gradebook
 from grader.lms.match import Matching, match
-from grader.lms.ownership import Sheets, after_export, mark_in, row_key, same_mark
+from grader.lms.ownership import ColumnState, after_export, mark_in, row_key, same_mark
 from grader.marks.overrides import roster_ids
 from grader.results import Notice, Override
 from grader.store.decisions import MarkReplaced
@@ -36,7 +36,7 @@ class ColumnHistory:
     def __init__(self, store: Store, book: Gradebook, matching: Matching) -> None:
         self.store, self.book, self.matching = store, book, matching
         self._key = f"column {book.column.key}"
-        self._sheets = store.decisions.recall(self._key, Sheets, Sheets())
+        self._sheets = store.decisions.recall(self._key, ColumnState, ColumnState())
 
     @property
     def export(self) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.causes import Problem
 from grader.files import write_durably
-from grader.lms.ownership import Sheets
+from grader.lms.ownership import ColumnState
 from grader.results import Basis, Result
 from grader.store.cache import Cache
 from grader.store.decisions import Decisions, FileAdded, Overridden, OverridesNamed, Revealed
@@ -100,12 +100,12 @@ def _add_problem_code(cache: Cache, student: str, basis: Basis) -> None:
             cache.keep(replace(result, problem_code=Problem.RIVAL_ANSWERS), code)
 
 
-def _sheets(cells: dict[str, list[str]]) -> Sheets:
+def _sheets(cells: dict[str, list[str]]) -> ColumnState:
     """Rebuild the gradebook.csv files that were offered, from each cell's values in order.
 
     Format 1 did not keep which values were in one file, so each cell's Nth are taken together.
     """
-    sheets = Sheets()
+    sheets = ColumnState()
     for turn in range(max(map(len, cells.values()))):
         sheets.offer({row: values[min(turn, len(values) - 1)] for row, values in cells.items()})
     return sheets

@@ -43,7 +43,7 @@ class SuiteReads:
         self._environment = {
             name: value for name, value in os.environ.items() if name not in _SET_BY_THE_SHELL
         }
-        course = ascii(assignment.public.parents[1])
+        course = ascii(assignment.course)
         self._reads = cache.recall(self._key, _KnownReads, _KnownReads(0, course))
         # In a copy of the course, the same suite would read the copy's files.
         if self._reads.course != course or self._has_any_changed():

@@ -45,7 +45,7 @@ class CellDefinition(NamedTuple):
     body: str
 
 
-def fingerprint(source: str) -> int:
+def cell_checksum(source: str) -> int:
     """The checksum that a handout stores in each of its own cells, to tell if one is edited."""
     return zlib.crc32(source.strip().encode(errors="replace"))
 
@@ -66,7 +66,7 @@ def read_notebook(text: str) -> Notebook | None:
     for number, cell in enumerate(every_cell, 1):
         if not cell.is_code or not cell.text.strip():
             continue
-        if cell.mark == fingerprint(cell.text):
+        if cell.mark == cell_checksum(cell.text):
             notebook.supplied.append((number, cell.text))
         else:
             lines.append(f"# %% cell {number}")

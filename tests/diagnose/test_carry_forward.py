@@ -6,7 +6,7 @@ import textwrap
 import pytest
 from support import grade, write
 
-from grader.sandbox.substitutes import offered
+from grader.sandbox.substitutes import substituted
 
 SETTINGS = """\
 title: Made up
@@ -232,7 +232,7 @@ def test_everything_is_itself_again_afterwards(kind):
 
     before = parts()
     offers = {"third": (lambda x: x / 3, True), "absent": (abs, False)}
-    with pytest.raises(KeyError), offered(offers, names, {"made_up"}):
+    with pytest.raises(KeyError), substituted(offers, names, {"made_up"}):
         assert names["total"]([12]) == names["absent"](-4) == 4
         raise KeyError
     assert list(map(id, parts())) == list(map(id, before))

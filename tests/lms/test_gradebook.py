@@ -16,7 +16,7 @@ from grader.errors import InputError
 from grader.lms.fill import fill
 from grader.lms.gradebook_file import read_gradebook
 from grader.lms.match import find_rows, match
-from grader.lms.ownership import Sheets, after_export, same_mark
+from grader.lms.ownership import ColumnState, after_export, same_mark
 from grader.spreadsheets import table
 
 each_system = pytest.mark.parametrize("build", BUILDERS.values())
@@ -57,7 +57,7 @@ class Term:
     """One column through several exports and runs. Marks are given for students 1, 2, ..."""
 
     def __init__(self, read, build):
-        self.read, self.build, self.sheets, self.exports = read, build, Sheets(), 0
+        self.read, self.build, self.sheets, self.exports = read, build, ColumnState(), 0
 
     def export(self, *cells):
         self.book, self.exports = self.read(self.build(dict(enumerate(cells, 1)))), self.exports + 1

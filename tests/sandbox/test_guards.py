@@ -18,7 +18,7 @@ from grader.judge.calls import QuestionCaller
 from grader.judge.in_process import InProcess
 from grader.judge.proxy import Student, count_lines
 from grader.processes.session import Budget
-from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.forbid.watch import CallWatch
 
 LIBRARY = """
 def every_kind(a, /, b=2, *rest, c, d=4, **more):
@@ -77,7 +77,7 @@ def observe(library):
 
 
 def test_a_guarded_function_is_the_same_to_a_library(library):
-    plain, watch = observe(library), Watch({"student"})
+    plain, watch = observe(library), CallWatch({"student"})
     watch.active = ["made_up"]
     try:
         with watch:

@@ -11,7 +11,7 @@ from suites import RIGHT, course, graded_by, with_body
 from support import WITHOUT_LANDLOCK, grade, require, write
 
 from grader.judge.snapshot import Snapshot
-from grader.sandbox.forbid.watch import Watch
+from grader.sandbox.forbid.watch import CallWatch
 
 # The first Python that runs each, and the body of a right `f`.
 SYNTAX = {
@@ -163,7 +163,7 @@ def module_of(source):
 def test_reading_annotations_is_no_forbidden_call(monkeypatch):
     library = module_of("size: int = 1\nclass Fit:\n    size: int\n    def run(self): pass")
     monkeypatch.setitem(sys.modules, "made_up", library)
-    names, watch = {"__name__": "student", "library": library}, Watch({"student"})
+    names, watch = {"__name__": "student", "library": library}, CallWatch({"student"})
     watch.active = ["made_up"]
     try:
         with watch:

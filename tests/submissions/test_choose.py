@@ -19,10 +19,11 @@ from grader.course.assignment import load_assignment
 from grader.course.config import Limits
 from grader.errors import NeedsAttention
 from grader.sandbox.load.source import Source
+from grader.submissions.archive import safe_name
 from grader.submissions.choose import choose_work
 from grader.submissions.model import Submission
 from grader.submissions.notebook import read_notebook
-from grader.submissions.unpack import MAX_DEPTH, Unpacked, safe_name
+from grader.submissions.unpack import MAX_DEPTH, Unpacked
 
 PY, NB = f"{NAME}.py", f"{NAME}.ipynb"
 TEMPLATE = (REPO / "assignments" / NAME / PY).read_text(encoding="utf-8")

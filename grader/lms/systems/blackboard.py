@@ -18,7 +18,7 @@ from grader.lms.gradebook import Column, GradebookFormat, Layout, Row, ids_in, n
 from grader.lms.names import tell_apart
 from grader.lms.reading import GROUP, DownloadFormat, DownloadReading, mostly, shared_id_flags
 from grader.lms.sampling import Files
-from grader.spreadsheets.table import Table, plain
+from grader.spreadsheets.table import Table, lowercase_words
 from grader.submissions.model import IdKind, Submission
 from grader.submissions.unpack import composed
 from grader.text import to_text
@@ -166,7 +166,7 @@ def _read_gradebook(table: Table) -> Layout:
             about, refusal = _ABOUT.fullmatch(found["about"] or ""), ""
             if about and about["up_to"]:
                 refusal = "is calculated from other columns"
-            elif about and plain(about["shown"]) in _NOT_POINTS:
+            elif about and lowercase_words(about["shown"]) in _NOT_POINTS:
                 refusal = f"is shown as {about['shown']}"
             points = about["points"] if about else ""
             columns.append(Column(index, found["title"], found["key"], points, refusal))

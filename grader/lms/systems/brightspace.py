@@ -22,7 +22,7 @@ from grader.lms.reading import (
     shared_id_flags,
 )
 from grader.lms.sampling import Files
-from grader.spreadsheets.table import Table, plain
+from grader.spreadsheets.table import Table, lowercase_words
 from grader.submissions.model import IdKind, Submission
 
 SYSTEM = "Brightspace"
@@ -121,7 +121,10 @@ def _add(
 def _recognises_gradebook(headings: list[str]) -> bool:
     return "orgdefinedid" in headings or (
         "username" in headings
-        and (plain(_END) in headings or any(" points grade" in heading for heading in headings))
+        and (
+            lowercase_words(_END) in headings
+            or any(" points grade" in heading for heading in headings)
+        )
     )
 
 
@@ -143,7 +146,7 @@ def _read_gradebook(table: Table) -> Layout:
                 continue  # a total or a note that somebody added
         ids, name = ids_in(record, id_columns), name_in(record, *names)
         if key := ids.get(IdKind.USERNAME) or ids.get(IdKind.SIS):
-            is_test = plain(name) in {"zzdemo zzstudent", "demo student"}
+            is_test = lowercase_words(name) in {"zzdemo zzstudent", "demo student"}
             rows.append(Row(key, name, ids, record, is_test=is_test))
 
     columns = []
@@ -151,13 +154,15 @@ def _read_gradebook(table: Table) -> Layout:
         if found := _COLUMN.fullmatch(heading):
             title, kind, about = found[1], found[2], found[3] or ""
             points = re.search(r"MaxPoints: ?([\d.,]+)", about, re.I)
-            refusal = "" if plain(kind) == "points grade" else f"is a {kind}"
-            if plain(about).startswith(("passfail", "pass fail")):
+            refusal = "" if lowercase_words(kind) == "points grade" else f"is a {kind}"
+            if lowercase_words(about).startswith(("passfail", "pass fail")):
                 refusal = "is pass or fail"
-            columns.append(Column(index, title, plain(title), points[1] if points else "", refusal))
+            columns.append(
+                Column(index, title, lowercase_words(title), points[1] if points else "", refusal)
+            )
 
     last = next(heading for heading in reversed(table.headings) if heading)
-    if plain(last) != plain(_END):
+    if lowercase_words(last) != lowercase_words(_END):
         obstacles = [f"Brightspace wants '{_END}' as the last column. Export the grades again."]
     return Layout(rows, columns, obstacles[:5])
 

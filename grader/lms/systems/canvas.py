@@ -27,7 +27,7 @@ from grader.lms.gradebook import (
 from grader.lms.names import letters, sounds_like_group, tell_apart, words
 from grader.lms.reading import GROUP, DownloadFormat, DownloadReading, mostly, shared_id_flags
 from grader.lms.sampling import Files, code_in, holds_code, may_hold_code
-from grader.spreadsheets.table import Table, plain
+from grader.spreadsheets.table import Table, lowercase_words
 from grader.submissions.model import IdKind, Submission
 from grader.text import clip
 
@@ -231,7 +231,7 @@ def _read_gradebook(table: Table) -> Layout:
     rows, possible = [], None
     for record in table.records:
         name, ids = name_in(record, *names), ids_in(record, id_columns)
-        if plain(name) == "points possible":
+        if lowercase_words(name) == "points possible":
             possible = record
         elif ids:
             if not loose_id(ids.get(IdKind.CANVAS, "0")).isdecimal():
@@ -239,18 +239,24 @@ def _read_gradebook(table: Table) -> Layout:
                     f"{table.where(record)}: '{clip(ids[IdKind.CANVAS], 60)}' is not a Canvas ID. "
                     "Export the gradebook again, and do not save it from a spreadsheet."
                 )
-            is_test = plain(name) in {"student test", "test student"} and IdKind.SIS not in ids
+            is_test = (
+                lowercase_words(name) in {"student test", "test student"} and IdKind.SIS not in ids
+            )
             rows.append(Row(next(iter(ids.values())), name, ids, record, is_test=is_test))
 
     columns = []
     for index, heading in enumerate(table.headings):
         points = possible[index] if possible else ""
         if found := _ASSIGNMENT.fullmatch(heading):
-            if plain(points) != "read only":
+            if lowercase_words(points) != "read only":
                 columns.append(Column(index, found[1], found[2], points))
-        elif heading and index not in places.values() and not _COMPUTED.search(plain(heading)):
+        elif (
+            heading
+            and index not in places.values()
+            and not _COMPUTED.search(lowercase_words(heading))
+        ):
             # The import also finds an assignment by its title alone.
-            columns.append(Column(index, heading, plain(heading), points))
+            columns.append(Column(index, heading, lowercase_words(heading), points))
 
     named = [index for index, heading in enumerate(table.headings) if heading]
     in_order = "Section" in places and list(places.values()) == named[: len(places)]

@@ -27,7 +27,7 @@ from grader.lms.reading import (
 from grader.lms.sampling import Files, code_in, every_file, holds_code
 from grader.results import Notice
 from grader.spreadsheets.numbers import readings
-from grader.spreadsheets.table import Table, plain
+from grader.spreadsheets.table import Table, lowercase_words
 from grader.submissions.model import IdKind, Submission
 from grader.text import clip
 
@@ -162,7 +162,7 @@ def _group_flags(book: Gradebook, work: Submission, row: Row | None) -> tuple[st
 
 def _recognises_gradebook(headings: list[str]) -> bool:
     return any(
-        plain(identifier) in headings and plain(grade) in headings
+        lowercase_words(identifier) in headings and lowercase_words(grade) in headings
         for identifier, grade in zip(_IDENTIFIER, _GRADE, strict=True)
     )
 
@@ -201,8 +201,8 @@ def _read_gradebook(table: Table) -> Layout:
             {IdKind.PARTICIPANT: found[1]} | ids_in(record, id_columns),
             record,
             times.get(record[submitted]),
-            is_locked=plain(record[changeable]) in {"no", "nein", "non"},
-            is_draft=plain(record[status]).startswith(
+            is_locked=lowercase_words(record[changeable]) in {"no", "nein", "non"},
+            is_draft=lowercase_words(record[status]).startswith(
                 ("draft", "entwurf", "brouillon", "borrador")
             ),
             group=record[group],

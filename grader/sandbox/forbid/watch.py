@@ -25,7 +25,7 @@ class _ThisThread(threading.local):
     is_exempt = False
 
 
-class Watch:
+class CallWatch:
     """`with watch:` sets `hit` to the first of the `active` rules that the student's code breaks.
 
     A rule is the dotted name of a package, module, class, function or method. `modules` names the
@@ -37,7 +37,7 @@ class Watch:
 
     # The watch whose guards are on. Guards change functions that the whole process shares, so there
     # is at most one.
-    _installed: ClassVar["Watch | None"] = None
+    _installed: ClassVar["CallWatch | None"] = None
 
     def __init__(self, modules: Collection[str]) -> None:
         self.modules = modules
@@ -92,13 +92,13 @@ class Watch:
     def _set_guards(self, rules: Collection[str]) -> None:
         """Put on the guards that `rules` need, and take off all others."""
         with self._lock, self._exempt():
-            if rules and Watch._installed is not self:
-                if Watch._installed:
-                    Watch._installed._set_guards(())
+            if rules and CallWatch._installed is not self:
+                if CallWatch._installed:
+                    CallWatch._installed._set_guards(())
                 self._find_and_load = _IMPORTLIB._find_and_load
-                Watch._installed, _IMPORTLIB._find_and_load = self, self._import
-            elif not rules and Watch._installed is self:
-                Watch._installed, _IMPORTLIB._find_and_load = None, self._find_and_load
+                CallWatch._installed, _IMPORTLIB._find_and_load = self, self._import
+            elif not rules and CallWatch._installed is self:
+                CallWatch._installed, _IMPORTLIB._find_and_load = None, self._find_and_load
             self._remove_stand_ins()
             wanted = set[Guard]().union(*[self._finder.guards_for(r, self.modules) for r in rules])
             compiled = [guard for guard in wanted if type(guard) is CompiledGuard]

@@ -46,10 +46,10 @@ _LOOKS_FOR_JUPYTER = re.compile(r"IPython|__IPYTHON__|ipykernel|display_id")
 _LOOKS_FOR_A_KERNEL = re.compile(r"""["']ipykernel["']""")
 
 
-class Haste(IntEnum):
+class LeaveOut(IntEnum):
     """How much of a file is left out, because earlier tries used up the time for loading."""
 
-    NONE = 0
+    NOTHING = 0
     # Statements that call or loop, and that no answer depends on.
     EXPERIMENTS = 1
     # All but imports, definitions, and statements that neither call nor loop.
@@ -71,9 +71,9 @@ class Loader:
         announce: Announce = lambda key, is_import: None,
         report: Report = lambda doubt: None,
         skip: dict[str, str] | None = None,
-        haste: Haste = Haste.NONE,
+        leave_out: LeaveOut = LeaveOut.NOTHING,
     ) -> None:
-        self.folder, self._graded, self._haste = folder, graded, haste
+        self.folder, self._graded, self._leave_out = folder, graded, leave_out
         # Each of the student's files that has been loaded, by its path.
         self.sources: dict[str, Source] = {}
         # The names of the student's modules.
@@ -128,7 +128,7 @@ class Loader:
         self._statements[file.path] = [item for item in items if isinstance(item, ast.stmt)]
         if source.is_export and not source.is_notebook:
             self._open_needed_main_guards(self._statements[file.path])
-        flow = self._flow() if self._haste is Haste.EXPERIMENTS else None
+        flow = self._flow() if self._leave_out is LeaveOut.EXPERIMENTS else None
         needed = flow.needs([ANY, *self._graded]) if flow else set()
         has_left_out, annotator = False, ModuleAnnotator(names)
         for number, item in enumerate(items):
@@ -139,7 +139,7 @@ class Loader:
                 self.runner.record_syntax_error(item, file)
             elif number and is_bare_constant(item):
                 continue  # run by itself, any string would become the module's docstring
-            elif not self._haste or is_quick(item) or (flow and flow.changes(item) & needed):
+            elif not self._leave_out or is_quick(item) or (flow and flow.changes(item) & needed):
                 self.runner.run(item, key, file)
                 self.reused_names.after_statement(item, names, source)
                 annotator.after_statement()
