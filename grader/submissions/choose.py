@@ -285,7 +285,9 @@ def _without_blanks_and_scratch_files(answers: dict[Candidate, dict[str, str]]) 
     """A scratch file has another name, and at most half the answers of the expected file."""
     answering = [c for c in answers if answers[c]] or list(answers)
     in_expected_file = max((len(answers[c]) for c in answers if c.is_named), default=0)
-    return [c for c in answering if c.is_named or 2 * len(answers[c]) > in_expected_file]
+    kept = [c for c in answering if c.is_named or 2 * len(answers[c]) > in_expected_file]
+    # None is kept if all are blank and none has the expected name.
+    return kept or answering
 
 
 def _without_helpers_and_demos(

@@ -195,6 +195,14 @@ def test_a_person_must_look(graded, student):
     assert graded[student]["problem_code"] == ("rival_answers" if has_rivals else "no_code")
 
 
+@pytest.mark.parametrize("other", ["b.py", "old/a.py", "b.ipynb"])
+def test_blank_copies_under_other_names_are_graded_as_one_blank(tmp_path, other):
+    blank = notebook(*TEMPLATE.split("\n\n\n")) if other.endswith(".ipynb") else TEMPLATE
+    graded = grade(tmp_path, {"blank": {"a.py": TEMPLATE, other: blank}})
+    assert (graded["blank"]["status"], graded["blank"]["score"]) == ("graded", 0)
+    assert graded["blank"]["file"] == "a.py"
+
+
 def why_held(submission):
     with pytest.raises(NeedsAttention) as held:
         choose_work(submission, load_assignment(REPO, NAME))
