@@ -25,7 +25,7 @@ from grader.files import write_atomically
 from grader.lms.systems.otter import MARKER
 from grader.reports.html_parts import Tone
 from grader.reports.student_view import HIDDEN_CHECKS_DECIDE, explain_public
-from grader.results import Checks
+from grader.results import Checks, telling_failure
 from grader.text import clip
 
 _MOST_LISTED = 8
@@ -115,7 +115,7 @@ def _reason(name: str, checks: Checks) -> str:
     """Why a question fails, in one line."""
     if checks.fix_first:
         return f"Fix {', '.join(checks.fix_first)} first."
-    failure = checks.failures[0]
+    failure = telling_failure(checks.failures)
     words = [*explain_public(name, checks).advice[:1]]
     if failure.cause is Cause.RAISED:
         words.append(failure.message)

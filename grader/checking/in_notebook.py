@@ -20,6 +20,7 @@ from grader.errors import GraderFault, InputError
 from grader.judge.in_process import InProcess
 from grader.publishing.otter_feedback import handout_of, replace_display, running_test_file
 from grader.reports.student_view import Explanation, explain_public
+from grader.results import telling_failure
 from grader.sandbox.load.loader import Loader
 from grader.sandbox.load.source import Source
 from grader.text import to_text
@@ -57,11 +58,11 @@ def _explain(assignment: Assignment, question: str, names: dict[str, Any]) -> Ex
     if checks.fix_first or not checks.failures:
         return said
     # In a notebook, the usual reason for either of these is a cell that has not been run.
-    first = checks.failures[0]
-    if first.cause is Cause.NOT_FOUND:
-        words = f"The notebook has no function of this name. {first.message}"
+    failure = telling_failure(checks.failures)
+    if failure.cause is Cause.NOT_FOUND:
+        words = f"The notebook has no function of this name. {failure.message}"
         return replace(said, advice=(words.strip(), _RUN_IT))
-    if first.cause is Cause.NOT_WRITTEN:
+    if failure.cause is Cause.NOT_WRITTEN:
         return replace(said, advice=(*said.advice, _RUN_AGAIN))
     return said
 

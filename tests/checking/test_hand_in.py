@@ -11,7 +11,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, output_f
 from notebooks import run_all, shown, solved, unpack_handout
 from support import CORRECT, NAME, REPO, copy_course, grade, new_environment, solution, write
 
+from grader.causes import Cause
+from grader.checking.export import _reason
 from grader.course.assignment import load_assignment
+from grader.results import Checks, Failure
 
 SET_UP = "from grader.checking.notebook_cells import hand_in"
 ALL_PASS = "passes every public check"
@@ -216,3 +219,9 @@ def test_a_zip_that_the_grader_would_not_take_says_so(handout):
     nbformat.write(notebook(f"%run {NAME}.py", CORRECT, "hand_in()"), handout / f"{NAME}.ipynb")
     words = shown(run_all(handout / f"{NAME}.ipynb")[-1])
     assert "could not be checked" in words and "are different answers" in words
+
+
+def test_the_reason_for_a_question_is_about_one_failure():
+    raised = Failure("test_a", Cause.RAISED, "ValueError: no")
+    checks = Checks(2, 0, (raised, Failure("test_b", Cause.TIME_LIMIT, "The limit is 5 s.")))
+    assert _reason("mse", checks) == f"{Cause.TIME_LIMIT.words} The limit is 5 s."
