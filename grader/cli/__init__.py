@@ -31,6 +31,11 @@ class _Commands(click.Group):
             message, status = f"Error: {error}", 2
         except GraderFault as fault:
             message, status = f"Grader error: {fault}", 1
+        except ModuleNotFoundError as error:
+            # The wheel in a handout leaves out the packages that only the staff's commands need.
+            package = (error.name or "a package").partition(".")[0]
+            fix = "Install the whole engine: run `pip install -e .` in its repository."
+            message, status = f"Error: this needs {package}, which is not installed. {fix}", 2
         except BrokenPipeError:
             raise
         except OSError as error:

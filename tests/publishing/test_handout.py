@@ -5,6 +5,8 @@ import base64
 import io
 import json
 import re
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -183,3 +185,12 @@ def test_a_folder_that_is_not_a_handout_is_refused(tmp_path):
     write(tmp_path, {"README.md": "mine"})
     assert grader("handout", NAME, "--out", tmp_path).returncode == 2
     assert (tmp_path / "README.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize("package", ["nbformat", "wheel"])
+def test_without_a_package_of_the_staffs_it_says_what_to_install(tmp_path, package):
+    code = f"import sys; sys.modules[{package!r}] = None; from grader.cli import main; main()"
+    command = [sys.executable, "-c", code, "handout", NAME, "--out", tmp_path / "handout"]
+    run = subprocess.run(command, cwd=REPO, capture_output=True, text=True)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+    assert f"this needs {package}, which is not installed" in run.stderr
