@@ -34,6 +34,7 @@ def check(handout, source, *options, **how):
     return run
 
 
+@pytest.mark.slow
 def test_a_new_environment_needs_one_install(handout, tmp_path):
     python = new_environment(tmp_path / "venv", "-r", "requirements.txt", cwd=handout)
     template = (handout / f"{NAME}.py").read_text(encoding="utf-8")

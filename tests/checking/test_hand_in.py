@@ -52,6 +52,7 @@ def take_zip(folder):
     return members
 
 
+@pytest.mark.slow
 def test_in_jupyterlab(tmp_path):
     """One visit, since making its environment is most of the time."""
     folder = unpack_handout(tmp_path / "handout", NAME)

@@ -27,6 +27,7 @@ def plots(cells):
     return [cell for cell in cells if "with once_written(" in cell.source]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_blank_then_solved_then_graded(tmp_path, name):
     assignment, folder = load_assignment(REPO, name), unpack_handout(tmp_path / "handout", name)

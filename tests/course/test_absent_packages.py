@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from support import REPO, grader, new_environment, write
 
+pytestmark = pytest.mark.slow
+
 INSTALL = "pip install pandas`"
 MEAN = "def mean(x):\n    return {}\n"
 CENTRE = "def centre(x):\n    return [each - mean(x) for each in x]\n"

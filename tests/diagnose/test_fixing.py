@@ -8,6 +8,7 @@ import pytest
 from support import ASSIGNMENTS, REPO
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_removing_one_mistake_never_lowers_the_total(name):
     command = [sys.executable, REPO / "tests" / "helpers" / "combining.py", name, "5"]

@@ -168,6 +168,7 @@ class Player:
         return (self.term.out / "history/decisions.csv").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TERMS", 2))))
 def test_a_term(tmp_path, seed):
     player = Player(tmp_path, seed)

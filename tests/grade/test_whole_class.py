@@ -103,6 +103,7 @@ def test_moodle_takes_the_feedback_back(course):
         assert b"exactly half" in archive.read(name)
 
 
+@pytest.mark.slow
 def test_one_hang_in_a_class_of_300(course):
     course.configure("limits: {seconds: 1}")
     course.hand_in(
@@ -395,6 +396,7 @@ def test_bad_input_is_named_before_anything_is_overwritten(course, file, content
     ), run.stderr
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_what_is_finished_and_a_terminal_gets_a_bar(course):
     slow = solution(worked_example="import time; time.sleep(0.3)")
     course.hand_in(downloads.canvas(dict.fromkeys(range(20), slow)))

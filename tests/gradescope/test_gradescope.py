@@ -26,6 +26,8 @@ from support import (
     write,
 )
 
+pytestmark = pytest.mark.slow
+
 VISIBILITIES = {"visible", "hidden", "after_due_date", "after_published"}
 TOP_KEYS = """score execution_time output output_format test_output_format test_name_format
     visibility stdout_visibility extra_data tests leaderboard"""

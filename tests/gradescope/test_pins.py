@@ -43,6 +43,7 @@ def test_every_package_has_exactly_one_pin(pins, python):
     assert "contourpy==1.3.3" in applying
 
 
+@pytest.mark.slow
 def test_every_pin_has_a_wheel(tmp_path):
     """Of the Pythons that share their pins, the oldest and the newest stand for those between."""
     files = (REPO / "grader/gradescope/files").glob("*.txt")

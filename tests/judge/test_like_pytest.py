@@ -144,6 +144,7 @@ def generated(seed):
     return "\n\n".join(parts) + "\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_generated_suite_gives_pytests_verdicts(tmp_path, seed):
     suite = generated(seed)

@@ -73,6 +73,7 @@ def assert_whole(out):
         assert path.read_text(encoding="utf-8").endswith("</html>")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", range(RUNS))
 def test_a_kill_at_a_random_moment(clean, tmp_path, run):
     victim, chance = ("command", "judge", "server")[run % 3], random.Random(run)
@@ -146,6 +147,7 @@ def test_jobs_and_order_change_nothing(clean, tmp_path):
         assert graded[new]["questions"] == before[old]["questions"]
 
 
+@pytest.mark.slow
 def test_a_machine_loaded_fourfold_changes_no_mark(tmp_path):
     burns = """
         import time

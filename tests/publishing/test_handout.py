@@ -105,6 +105,7 @@ def leaks(course, name, handout):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_no_handout_holds_a_secret(tmp_path, name):
     assert grader("handout", name, "--out", tmp_path / "h.zip").returncode == 0
@@ -164,6 +165,7 @@ def test_a_staff_file_in_the_public_folder_is_refused(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_correction_changes_the_revision_and_keeps_the_work(tmp_path):
     def revision():
         return json.loads((tmp_path / "h/support/handout.json").read_text())["revision"]

@@ -9,6 +9,8 @@ import zipfile
 import pytest
 from support import REPO, new_environment, require
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, cwd):
     done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)

@@ -7,10 +7,13 @@ import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from notebooks import solved, unpack_handout
 from support import NAME, REPO, grade, grader, solution, write
 
 from grader.course.assignment import load_assignment
+
+pytestmark = pytest.mark.slow
 
 
 def package(folder, name):

@@ -215,6 +215,7 @@ def notebooks(tmp_path_factory):
     return graded_beside(folder, {name: work for each in made for name, work in each.items()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spelling", ["v4", "v3", "exported"])
 @pytest.mark.parametrize("seed", range(NOTEBOOKS))
 def test_a_notebook_has_the_names_of_a_real_kernel(notebooks, seed, spelling):

@@ -1,6 +1,7 @@
 """Recovery from syntax errors, on generated files."""
 
 import ast
+import gc
 import time
 
 import pytest
@@ -53,6 +54,7 @@ def test_a_stray_at_sign_does_not_decorate_the_next_function():
 )
 def test_recovery_is_linear(rubbish):
     def seconds(count):
+        gc.collect()  # or a collection of what other tests left could fall into the time
         started = time.process_time()
         assert "mse" in functions(rubbish * count + "\nx x\n" + CORRECT)
         return time.process_time() - started

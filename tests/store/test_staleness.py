@@ -25,6 +25,7 @@ def term(tmp_path):
     return term
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "inputs", "before", "after"),
     [
@@ -250,6 +251,7 @@ def test_a_fault_that_only_some_work_brings_out_takes_no_mark_away(term):
     assert term.marks() == {"one": 100, "two": 70}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", [0, 1, 9, 16, 22])
 def test_a_killed_regrade_leaves_one_version_of_the_suite(term, move):
     term.hand_in(one=BAD_DOUBLE, two=BAD_DOUBLE + "# too")

@@ -48,6 +48,7 @@ def edit(course, file, text, mode="a"):
         opened.write(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_this_course_verifies(name):
     run = grader("verify", name, "--seeds", 1)
