@@ -1,3 +1,5 @@
+"""Lets `python -m grader` run the `grader` command."""
+
 from grader.cli import main
 
 main()

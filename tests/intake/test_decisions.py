@@ -12,6 +12,8 @@ from term import BAD_DOUBLE, BAD_SQUARE, OVERRIDES, RIGHT, Term, export
 
 from grader.store.decisions import Decisions, Revealed
 
+pytestmark = pytest.mark.slow
+
 BOOK = "--gradebook", "export.csv"
 
 

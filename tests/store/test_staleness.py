@@ -13,6 +13,8 @@ from term import ANSWER, BAD_DOUBLE, BAD_SQUARE, RIGHT, SIGNED, Term, export
 
 from grader.confinement.routes import ENGINE, package_folders
 
+pytestmark = pytest.mark.slow
+
 HERE = "import json, os, pathlib, sys\nCOURSE = pathlib.Path(__file__).parents[2]\n"
 ON_PATH = HERE + "sys.path.append(str(COURSE / 'shared'))\n"
 PATCHES_ALL_VARIABLES = "from unittest import mock\nwith mock.patch.dict(os.environ): pass"
@@ -25,7 +27,6 @@ def term(tmp_path):
     return term
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "inputs", "before", "after"),
     [
@@ -251,7 +252,6 @@ def test_a_fault_that_only_some_work_brings_out_takes_no_mark_away(term):
     assert term.marks() == {"one": 100, "two": 70}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("move", [0, 1, 9, 16, 22])
 def test_a_killed_regrade_leaves_one_version_of_the_suite(term, move):
     term.hand_in(one=BAD_DOUBLE, two=BAD_DOUBLE + "# too")
