@@ -14,7 +14,6 @@ from typing import Any
 
 import msgspec
 
-from grader.causes import Cause
 from grader.checking.cell_output import CellOutput
 from grader.checking.check import CheckReport, package_warning
 from grader.checking.handout_folder import open_handout
@@ -117,7 +116,7 @@ def _reason(name: str, checks: Checks) -> str:
         return f"Fix {', '.join(checks.fix_first)} first."
     failure = telling_failure(checks.failures)
     words = [*explain_public(name, checks).advice[:1]]
-    if failure.cause is Cause.RAISED:
+    if failure.cause.is_exception:
         words.append(failure.message)
     return clip(" ".join(words))
 

@@ -87,8 +87,8 @@ class _Retrial:
     def _without_passing_helpers(self, best: Attempt) -> _Rerun | None:
         """The run with helpers replaced that passed their own cases, if one of them is the cause.
 
-        Nothing else speaks against such a helper. So it is blamed only if replacing it mends
-        cases, breaks none, and does what merely running again does not.
+        No failed case shows that such a helper is wrong. So it is blamed only if replacing it
+        mends cases and breaks none, and running again without replacing it does not.
         """
         passed, budget = self._passed, self._new_budget()
         rerun = self._rerun(passed, budget)

@@ -5,7 +5,6 @@ from typing import Any, Protocol, TypeVar
 
 import msgspec
 
-from grader.causes import Cause
 from grader.errors import nearest
 from grader.judge.calls import Call, QuestionCaller
 from grader.judge.compare import is_close
@@ -102,7 +101,7 @@ class LiveVariant:
                 yield self._known[call.frame]
                 continue
             backend = backend or InProcess(self.names)
-            caller.allow_replay()
+            caller.reset_call_back_count()
             reply = backend.request(call.key, call.frame, caller)
             if call.is_shared:
                 self._known[call.frame] = reply
@@ -142,8 +141,7 @@ def behaves_as(
 def _same(ours: Reply, theirs: Reply, rtol: float) -> bool:
     if ours.error or theirs.error:
         # The same slip raises different errors when written differently, so any error matches.
-        kinds = {reply.error and reply.error.kind for reply in (ours, theirs)}
-        return kinds == {Cause.RAISED}
+        return all(reply.error and reply.error.kind.is_exception for reply in (ours, theirs))
     if ours.changed.keys() != theirs.changed.keys():
         return False
     # Where lines are counted: two ways of writing differ by a few, and a loop by thousands.

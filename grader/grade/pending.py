@@ -32,7 +32,7 @@ def find_pending(
         members[student].result_key = Basis(work, suite, *shared)
     _keep_format_1_marks(intake, store, suite, fresh)
     if fresh:
-        # Otherwise a run that is stopped would leave new results among the doubted ones.
+        # Clear them first, or a run that is stopped would leave a mix of old and new results.
         store.cache.clear()
     return [
         submission
@@ -49,7 +49,7 @@ def _engine_fingerprint(route: Route) -> str:
 
 
 def _keep_format_1_marks(intake: Intake, store: Store, suite: str, fresh: bool) -> None:
-    """Format 1 kept no uploads, so its marks cannot be worked out again. They stand, or we stop."""
+    """Keep the first release's marks, or stop: it saved no uploads from which to regrade them."""
     kept = 0
     for student, member in intake.class_list.members.items():
         if not member.basis or member.graded != member.upload:

@@ -81,13 +81,17 @@ def prove(assignment: Assignment, launcher: Launcher, suite: Suite | None) -> Pl
 
     surveyed, from_top = afresh(lambda fresh: from_the_top(fresh, launcher))
     in_pytest = {report.case: report for report in from_top if not report.failure}
-    # Try the plan with the most shortcuts first, and the one with none last.
+    # Up to three plans, fastest first: with recordings, without them, and with no case seeing what
+    # another question's cases changed. The first under which the reference passes is taken.
     plans: list[Plan] = [surveyed]
     if surveyed.stateful:
-        alone = replace(surveyed, scripts={}, apart=set(surveyed.generators))
-        plans = [_keep_apart(surveyed, under(alone), under(replace(surveyed, scripts={}))), alone]
-    if plans[0].scripts:
-        plans.insert(1, replace(plans[0], scripts={}))
+        alone = replace(surveyed, recordings={}, apart=set(surveyed.generators))
+        plans = [
+            _keep_apart(surveyed, under(alone), under(replace(surveyed, recordings={}))),
+            alone,
+        ]
+    if plans[0].recordings:
+        plans.insert(1, replace(plans[0], recordings={}))
     for plan in plans[:-1]:
         if not fault_of(plan):
             return plan
@@ -108,9 +112,9 @@ def check_reference(suite: Suite, launcher: Launcher) -> None:
 def _keep_apart(plan: Plan, alone: list[CaseReport], among_others: list[CaseReport]) -> Plan:
     """The plan, with `apart` set to the cases that must not run after other questions' cases.
 
-    A suite may keep an answer so as not to ask twice. If another question's case has run before, on
-    the reference, then the reference's answer is kept, and would be taken for the student's. That
-    shows as fewer calls `among_others` than `alone`.
+    A suite may cache what a function returned, so as not to call it twice. Other questions' cases
+    are run on the reference, so a later case would take the reference's cached result for the
+    student's. Such a case makes fewer calls `among_others` than `alone`.
     """
     apart: set[str] = set()
     for part in dict.fromkeys((report.question, report.hidden) for report in alone):
@@ -129,8 +133,10 @@ def _keep_apart(plan: Plan, alone: list[CaseReport], among_others: list[CaseRepo
                     f"{report.case} calls nothing of the student's, and checks what a case of "
                     f"another question left. {_INDEPENDENCE}"
                 )
-    scripts = {case: script for case, script in plan.scripts.items() if case not in apart}
-    return replace(plan, scripts=scripts, apart=apart)
+    recordings = {
+        case: recording for case, recording in plan.recordings.items() if case not in apart
+    }
+    return replace(plan, recordings=recordings, apart=apart)
 
 
 def _failure(run: list[CaseReport], in_pytest: dict[str, CaseReport]) -> str:
@@ -155,7 +161,9 @@ def _other_calls(run: list[CaseReport], in_pytest: dict[str, CaseReport], plan: 
     """
     for report in run:
         plain = in_pytest.get(report.case, report)
-        if (plain.calls and not report.calls) or (plan.scripts and report.inputs != plain.inputs):
+        if (plain.calls and not report.calls) or (
+            plan.recordings and report.inputs != plain.inputs
+        ):
             return (
                 f"{report.case} depends on what ran before it: it makes other calls when the file "
                 f"is run once from the top. {_INDEPENDENCE}"

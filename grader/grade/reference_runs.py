@@ -63,7 +63,7 @@ def try_plan(suite: Suite, launcher: Launcher, plan: Plan, order: Order) -> list
     parts = [side[name] for side in (suite.public, suite.hidden) for name in names if side[name]]
     if order is not Order.AS_JUDGED:
         # No order can change a recorded case.
-        parts = [cases for cases in parts if not all(map(suite.script, cases))]
+        parts = [cases for cases in parts if not all(map(suite.recording, cases))]
     if order is Order.BACKWARDS:
         parts.reverse()
         parts += [cases for cases in parts if config.dependencies(cases[0].question)]

@@ -184,7 +184,7 @@ def _add_gradebook_facts(
         facts = replace(listed, name=earlier_facts.name, flags=earlier_facts.flags)
 
     if column and facts.time and not listed.time:
-        # The hand-in time is the gradebook's. Only Moodle's worksheet has one.
+        # The time came from the gradebook, as with Moodle's worksheet, and not from the download.
         member.timed = _export_and_upload(column.export, member, before)
     elif before and earlier_facts and before.timed[1] == member.upload:
         # A late penalty must not vanish because the worksheet is left out of a later run.

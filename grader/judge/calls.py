@@ -38,7 +38,7 @@ Substitutes = dict[str, tuple[Callable[..., Any], bool]]
 
 
 class Backend(Protocol):
-    """Where the student's code runs: a `SandboxSession`, or `InProcess`."""
+    """Where the student's code runs: in a sandbox, in a plain child process, or in this one."""
 
     overview: Loaded
 
@@ -85,7 +85,7 @@ class Call:
 
 
 class Raised(Exception):
-    """What a case sees when the student's code raises.
+    """What a case sees when the student's code raises, if the cause's handling is `EXCEPTION`.
 
     Each one also derives from the built-in type that was raised, so that `pytest.raises` works.
     """
@@ -200,8 +200,8 @@ class QuestionCaller:
             self.lost = call
         return call
 
-    def allow_replay(self) -> None:
-        """Reset the count of call-backs, before a known mistake is given the student's calls."""
+    def reset_call_back_count(self) -> None:
+        """Give a known mistake the same allowance of call-backs as the student's code had."""
         self._call_backs = 0
 
     def refer(self, value: Any) -> Any:
@@ -270,7 +270,7 @@ def _cpu_alarm(seconds: float) -> Iterator[None]:
 
 def _exception(error: Error) -> BaseException:
     """The exception that a case gets for this error."""
-    if error.kind is not Cause.RAISED:
+    if not error.kind.is_exception:
         return EndOfCase()
     for name in error.types:
         family = np.linalg.LinAlgError if name == "LinAlgError" else getattr(builtins, name, None)

@@ -38,7 +38,7 @@ def run_cases(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[O
     outcomes = []
     for _, group in groupby(cases, lambda case: case.hidden):
         of_one_file = list(group)
-        recorded = list(takewhile(suite.script, of_one_file))
+        recorded = list(takewhile(suite.recording, of_one_file))
         outcomes += _play(suite, recorded, caller)
         if (live := of_one_file[len(recorded) :]) and not caller.lost:
             outcomes += _run_live(suite, live, caller)
@@ -47,17 +47,17 @@ def run_cases(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[O
 
 def _play(suite: Suite, cases: list[Case], caller: QuestionCaller) -> list[Outcome]:
     """Replay recorded cases, which compares the student's results without running the cases."""
-    scripts = [suite.script(case) or [] for case in cases]
+    recordings = [suite.recording(case) or [] for case in cases]
     outcomes = []
-    for index, (case, script) in enumerate(zip(cases, scripts, strict=True)):
+    for index, (case, recording) in enumerate(zip(cases, recordings, strict=True)):
         if caller.lost:
             break
-        if not index or len(scripts[index - 1]) > 1:
-            caller.send_ahead(sure_calls(scripts[index:]))
+        if not index or len(recordings[index - 1]) > 1:
+            caller.send_ahead(sure_calls(recordings[index:]))
         caller.start_case(case.id)
         raised = None
         try:
-            play(script, caller)
+            play(recording, caller)
         except (Mismatch, Raised, EndOfCase) as error:
             raised = error
         outcomes.append(outcome_of(case.id, caller, raised))

@@ -98,9 +98,9 @@ def _error_message(error: Error, limits: Limits) -> str:
         Cause.SCRATCH_LIMIT: f"{limits.scratch_mb} MB",
     }.get(error.kind):
         return f"The limit is {limit}."
-    if error.kind is Cause.RAISED:
+    if error.kind.is_exception:
         return ": ".join(filter(None, [*error.types[:1], error.text]))
-    return "" if error.kind.hides_error_text else error.text
+    return "" if error.kind.is_interruption else error.text
 
 
 class _Unquoted(str):

@@ -33,21 +33,21 @@ class RecordedCall(NamedTuple):
     options: dict[str, Any]
 
 
-def play(script: list[RecordedCall], caller: QuestionCaller) -> None:
+def play(recording: list[RecordedCall], caller: QuestionCaller) -> None:
     """Do what the recorded case would do, and raise what it would raise."""
-    for step in script:
+    for step in recording:
         call = caller.send(step.key, step.name, step.frame)
         call.is_shared = True
         assert_close(caller.accept(call).value, step.expected, **step.options)
 
 
-def sure_calls(scripts: list[list[RecordedCall]]) -> list[tuple[str, bytes]]:
+def sure_calls(recordings: list[list[RecordedCall]]) -> list[tuple[str, bytes]]:
     """The first requests of these cases, which are made whatever the replies are.
 
     A case stops at its first failure, so its second call has to wait for the first one's verdict.
     """
     requests = []
-    for first, *rest in scripts:
+    for first, *rest in recordings:
         requests.append((first.key, first.frame))
         if rest:
             break
@@ -69,7 +69,7 @@ class Recorder:
         self._seen.append((len(self.caller.calls), frame, options))
         assert_close(got, expected, **options)
 
-    def script(self) -> list[RecordedCall] | None:
+    def recording(self) -> list[RecordedCall] | None:
         """The recorded calls, or None if they would not stand for the case with every student."""
         calls: list[Call] = self.caller.calls
         in_turn = [count for count, _, _ in self._seen] == list(range(1, len(calls) + 1))

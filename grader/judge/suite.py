@@ -45,14 +45,14 @@ class Plan:
     """How each case is to be run, by its id, as learnt from running the suite on the reference."""
 
     # The recorded cases, which are played and not run.
-    scripts: dict[str, list[RecordedCall]] = field(default_factory=dict)
+    recordings: dict[str, list[RecordedCall]] = field(default_factory=dict)
     # The shared generators as plain pytest would leave them for each case.
     generators: dict[str, bytes] = field(default_factory=dict)
     # For each case, the same for each shared fixture that an earlier case would have set up.
     inherited: dict[str, dict[str, bytes]] = field(default_factory=dict)
-    # The cases that leave something behind, which a later one may read.
+    # The cases that change a file or a variable of the suite, which a later one may read.
     stateful: set[str] = field(default_factory=set)
-    # The cases that must not meet what those of other questions leave.
+    # The cases that must not see such changes by the cases of other questions.
     apart: set[str] = field(default_factory=set)
     # Whether cases write to a fixed path, so that two judges must not run at once.
     shares_files: bool = False
@@ -101,11 +101,11 @@ class Suite:
         for cases in (*self.public.values(), *self.hidden.values()):
             yield from cases
 
-    def script(self, case: Case) -> list[RecordedCall] | None:
+    def recording(self, case: Case) -> list[RecordedCall] | None:
         """The case's recording, if it has one. A recording is of the inputs with no `seed`."""
         if self.plan is None or (case.hidden and self.seed):
             return None
-        return self.plan.scripts.get(case.id)
+        return self.plan.recordings.get(case.id)
 
     def adopt(self, plan: Plan) -> None:
         """Run the cases by this plan from now on. No case may have run yet in this process."""

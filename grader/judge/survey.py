@@ -1,8 +1,8 @@
 """Runs a suite as plain pytest would, from top to bottom on the reference, and learns a plan.
 
-A case is recorded only if it leaves nothing behind, so that no other can depend on its having run,
-and only if those before it in its question are recorded too, so that it cannot read a student's
-earlier answer.
+A case is recorded only if it changes no file and no variable of the suite, so that no other case
+can depend on its having run. Those before it in its question must be recorded too, so that it
+cannot read a student's earlier answer.
 """
 
 import os
@@ -57,7 +57,10 @@ def survey(suite: Suite, new_caller: Callable[[str], QuestionCaller]) -> tuple[P
             began = dict(draws.began)
             with files.watching():
                 following = next_through_pytest(cases, index)
-                outcome, script = _run(suite, case, following, callers[case.question], may_record)
+                outcome, recording = _run(
+                    suite, case, following, callers[case.question], may_record
+                )
+            # The shared fixtures that were set up before this case, and not again during it.
             plan.inherited[case.id] = {
                 fixture: state for fixture, state in began.items() if draws.began[fixture] is state
             }
@@ -68,8 +71,8 @@ def survey(suite: Suite, new_caller: Callable[[str], QuestionCaller]) -> tuple[P
             if files.were_written or modules != known or before.has_changed():
                 plan.stateful.add(case.id)
                 before = Snapshot(modules, suite.generators)
-            if script and case.id not in plan.stateful:
-                plan.scripts[case.id] = script
+            if recording and case.id not in plan.stateful:
+                plan.recordings[case.id] = recording
             else:
                 went_live.add(case.question)
             if outcome:
@@ -88,7 +91,7 @@ def _run(
         outcome = run_case(suite, case, following, caller)
     finally:
         names["assert_close"] = assert_close
-    return outcome, recorder.script() if outcome and not outcome.cause else None
+    return outcome, recorder.recording() if outcome and not outcome.cause else None
 
 
 class WriteWatch:

@@ -72,7 +72,7 @@ class GradebookFormat:
 
     # What messages call the LMS.
     name: str
-    # Whether a row is the export's header. Each cell comes as `table.plain` leaves it.
+    # Whether a row is the export's header. Each cell comes as `lowercase_words` leaves it.
     recognises: Callable[[list[str]], bool]
     read: Callable[[Table], Layout]
     # The headings that the import accepts only in exactly this spelling.

@@ -82,14 +82,14 @@ def after_export(
     offers = earlier.offers
     if len(unchanged) < len(now):
         offers = [{row: each[row] for row in each.keys() - now.keys()} for each in offers]
-    sheets = ColumnState(
+    state = ColumnState(
         export,
         {row: mark for row, mark in (earlier.seen | now).items() if mark},
         own | (earlier.own - now.keys()),
         (doubtful - own - typed_back) | (earlier.doubtful - now.keys()),
         list(filter(None, offers)),
     )
-    return sheets, typed_back
+    return state, typed_back
 
 
 class _Evidence:

@@ -40,8 +40,9 @@ class DownloadFormat:
     gradebook: GradebookFormat | None = None
     # A file at the top of a zip which shows that the zip is one student's work, not a class's.
     one_student_marker: str = ""
-    # The next two are for systems whose group work shows only beside a gradebook. A submission
-    # does not record its system, so each is given every submission and must check its kind of id.
+    # Most systems leave out the next two. They are for one where only the gradebook reveals that a
+    # submission is a group's. Each is called for every submission, from any system, so it must
+    # first check the submission's kind of id.
     # Whether the submission's id is a group's, and so must not be matched with a student's row.
     has_group_id: Callable[[Gradebook, Submission], bool] | None = None
     # The flags for a group's work, given the row that gets its mark. Empty for one student's work.

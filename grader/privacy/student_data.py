@@ -17,7 +17,8 @@ from grader.text import clip, to_text
 _OPENING, _OPENING_OF_A_SHEET = 2000, 100_000
 # How many rows may hold the headings.
 _HEADER_WITHIN = 4
-# How our own tables, results and pages begin. The last line is a heading in Blackboard's export.
+# One line each for how these begin: grades.csv, changes.csv, decisions.csv, a result, one of our
+# pages, and Blackboard's export.
 _BEGINNINGS = re.compile(
     rb"""(?x)
     \W{0,4}student\W+status\W+score\W+max_score(?s:.*)\b(?:graded|needs_attention|grader_error)\b

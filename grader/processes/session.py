@@ -90,7 +90,8 @@ class SandboxSession:
         self._running: str | None = None
         self._skip: dict[str, str] = {}
         self._leave_out = LeaveOut.NOTHING
-        # Each doubt so far, and whether it arose early enough to be shown to the student.
+        # The signs so far that the code may behave differently here than on the student's machine.
+        # True for one that came before any hidden input, which the student may therefore be shown.
         self.doubts: dict[Note, bool] = {}
         self._is_public = True
         # The frame that starts the present question, and the last such frame that this sandbox got.

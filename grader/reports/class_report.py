@@ -290,6 +290,6 @@ def _answer(failure: Failure) -> str:
     """What the student's code gave, in a form that is equal for two that behave alike."""
     # Errors are compared by type alone, since their text holds the student's own names for things.
     # A result stores the type nowhere but at the start of the message, as in "KeyError: 'x'".
-    if failure.cause is Cause.RAISED:
+    if failure.cause.is_exception:
         return failure.message.partition(":")[0]
     return _ROUNDING_NOISE.sub("0", failure.got)

@@ -4,8 +4,9 @@ To add one, put a line like this into `STUDENT_COLUMNS`, after Faults:
 
     StudentColumn("File", lambda result, faults: result.file),
 
-`templates/table.js` takes the first three cells of a row to be the id, the mark and the faults,
-and sorts and searches only those. The id, which heads each row, is in `templates/index.html`.
+Keep Mark and Faults first, since `templates/table.js` searches the third cell of a row. A column
+shares the width with Faults unless `templates/index.css` gives it one. The id, which heads each
+row, is in `templates/index.html`.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,18 +28,16 @@ class StudentColumn:
     # Makes a student's cell from their final result and their faults, such as "mse: halved".
     # What it returns is escaped, unless it is `Markup`.
     cell: Callable[[Result, Sequence[str]], object]
-    # Whether it is aligned to the right.
+    # Whether it is aligned to the right, and sorted by value.
     is_number: bool = False
-    # The field of a student in table.js by which a click on the heading sorts, if it does.
-    sort_key: str = ""
+    # Whether a click on its heading sorts the table.
+    is_sortable: bool = True
 
 
 STUDENT_COLUMNS = (
-    StudentColumn(
-        "Mark", lambda result, _: score_text(result.score), is_number=True, sort_key="mark"
-    ),
-    StudentColumn("Faults", lambda result, faults: _faults_cell(result, faults), sort_key="why"),
-    StudentColumn("Open", lambda result, _: _links_cell(result)),
+    StudentColumn("Mark", lambda result, _: score_text(result.score), is_number=True),
+    StudentColumn("Faults", lambda result, faults: _faults_cell(result, faults)),
+    StudentColumn("Open", lambda result, _: _links_cell(result), is_sortable=False),
 )
 
 

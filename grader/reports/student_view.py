@@ -100,7 +100,7 @@ def explain_public(name: str, checks: Checks, hint: str | None = None) -> Explan
     if checks.fix_first and not hint:
         helpers = _listed(checks.fix_first)
         first = f"Fix {helpers} first: this function uses it, so it may well be right already."
-        advice = [first] if failure.cause.is_same_on_every_input else [*advice, first]
+        advice = [first] if failure.cause.cannot_run else [*advice, first]
     else:
         advice.append(hint or checks.observation)
     summary = f"{checks.total - checks.passed} of {_count(checks.total, 'public check')} failed"
@@ -172,13 +172,13 @@ def _what_happened(failure: Failure, output: str) -> str:
     if failure.cause in (Cause.CRASHED, Cause.BAD_REPLY):
         # The message is not a sentence, so it goes in brackets before the full stop.
         return f"{fixed_words(failure)[:-1]} ({failure.message})."
-    if failure.cause in (Cause.RAISED, Cause.FORBIDDEN_CALL):
+    if failure.cause.is_exception or failure.cause is Cause.FORBIDDEN_CALL:
         return fixed_words(failure)
     return f"{fixed_words(failure)} {failure.message}".strip()
 
 
 def _evidence(failure: Failure) -> tuple[str, ...]:
-    if failure.cause.is_same_on_every_input:
+    if failure.cause.cannot_run:
         return failure.traceback[-1:] if failure.cause is Cause.MISSING_PACKAGE else ()
     values = []
     if failure.expected:
@@ -186,7 +186,7 @@ def _evidence(failure: Failure) -> tuple[str, ...]:
     if failure.got:
         values.append(f"got {failure.got}")
     lines = [*_side_by_side(failure.inputs), *_side_by_side(values), *failure.traceback]
-    if failure.cause is Cause.RAISED:
+    if failure.cause.is_exception:
         lines.append(failure.message)
     return tuple(lines)
 

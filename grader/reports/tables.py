@@ -19,6 +19,8 @@ from grader.submissions.fingerprint import upload_id
 
 # The columns of grades.csv, in order: each heading, and how to make a student's cell. A column for
 # each question follows them. Text that a student wrote must go through `as_text_cell`.
+# Add a column after these four: `privacy/student_data.py` knows the file by them, and users'
+# scripts may read them by position. List it in docs/grading.md.
 GRADES_COLUMNS: dict[str, Callable[[Result], str]] = {
     "student": lambda result: as_text_cell(result.student),
     "status": lambda result: result.status.value,

@@ -1,6 +1,8 @@
 """The fork server: NumPy is loaded once here, and each sandbox is a fork of this process.
 
-It is started by exec with an empty environment, and never reads a test, a solution or a submission.
+It is started by exec, without the user's environment variables, and never reads a test, a solution
+or a submission.
+
 For each sandbox a judge sends it the packages to preload, a folder, and five descriptors: three for
 the sandbox's `child.Channel`, one for what it prints, and a socket called the lease. Over the lease
 the server sends the sandbox's process id. When the judge closes the lease, or dies, the sandbox is

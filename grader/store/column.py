@@ -36,12 +36,12 @@ class ColumnHistory:
     def __init__(self, store: Store, book: Gradebook, matching: Matching) -> None:
         self.store, self.book, self.matching = store, book, matching
         self._key = f"column {book.column.key}"
-        self._sheets = store.decisions.recall(self._key, ColumnState, ColumnState())
+        self._state = store.decisions.recall(self._key, ColumnState, ColumnState())
 
     @property
     def export(self) -> str:
         """Identifies the export. A later one has another id, even if its content is the same."""
-        return self._sheets.export
+        return self._state.export
 
     def take_export(self, to_replace: Mapping[str, str]) -> list[Notice]:
         """Keep a copy of the export, and record what it shows.
@@ -51,10 +51,10 @@ class ColumnHistory:
         book, decisions, earlier = self.book, self.store.decisions, last_export(self.store)
         content, saved = book.table.path.read_bytes(), book.table.path.stat().st_mtime_ns
         file = self.store.uploads.keep(hashlib.sha256(content).hexdigest(), content).name
-        self._sheets, typed_back = after_export(self._sheets, book, f"{file} {saved}")
+        self._state, typed_back = after_export(self._state, book, f"{file} {saved}")
         with decisions.transaction():
             self._update_replacements(to_replace, typed_back)
-            decisions.note(self._key, self._sheets)
+            decisions.note(self._key, self._state)
             heading = book.table.header[book.column.index]
             decisions.note("export", Export(file, saved, heading, book.points))
         if earlier and earlier.file != file and earlier.saved > saved:
@@ -78,7 +78,7 @@ class ColumnHistory:
         asked = self._rows_to_replace()
         for student, row in self.matching.rows.items():
             key = row_key(row)
-            is_theirs = cells[key] and key not in self._sheets.own
+            is_theirs = cells[key] and key not in self._state.own
             if student in to_replace and is_theirs and key not in asked:
                 decisions.make(MarkReplaced(column, key, cells[key]), student, to_replace[student])
 
@@ -87,15 +87,15 @@ class ColumnHistory:
         return {each.what.row for each in standing if each.what.column == self.book.column.key}
 
     def fill(self, scores: Mapping[str, float | None], points: float) -> Filled:
-        own, doubtful = self._sheets.own, self._sheets.doubtful
+        own, doubtful = self._state.own, self._state.doubtful
         return fill(
             self.book, self.matching, scores, points, own, self._rows_to_replace(), doubtful
         )
 
     def offered(self, filled: Filled) -> None:
         """Record the marks that may now be imported. Call it once gradebook.csv is in place."""
-        self._sheets.offer(filled.written)
-        self.store.decisions.note(self._key, self._sheets)
+        self._state.offer(filled.written)
+        self.store.decisions.note(self._key, self._state)
 
 
 def last_export(store: Store) -> Export | None:

@@ -68,7 +68,7 @@ def move_decisions(
         if cache.recall("reveal", bool, False):
             decisions.make(Revealed(), by=_BY)
         for column, cells in written.items():
-            decisions.note(f"column {column}", _sheets(cells))
+            decisions.note(f"column {column}", _column_state(cells))
         decisions.note("checksums", cache.recall("checksums", set[int], set()))
         decisions.note("assignment", cache.recall("assignment", str, ""))
 
@@ -100,12 +100,12 @@ def _add_problem_code(cache: Cache, student: str, basis: Basis) -> None:
             cache.keep(replace(result, problem_code=Problem.RIVAL_ANSWERS), code)
 
 
-def _sheets(cells: dict[str, list[str]]) -> ColumnState:
+def _column_state(cells: dict[str, list[str]]) -> ColumnState:
     """Rebuild the gradebook.csv files that were offered, from each cell's values in order.
 
     Format 1 did not keep which values were in one file, so each cell's Nth are taken together.
     """
-    sheets = ColumnState()
+    state = ColumnState()
     for turn in range(max(map(len, cells.values()))):
-        sheets.offer({row: values[min(turn, len(values) - 1)] for row, values in cells.items()})
-    return sheets
+        state.offer({row: values[min(turn, len(values) - 1)] for row, values in cells.items()})
+    return state

@@ -84,7 +84,7 @@ def _verify(suite: Suite, pool: SandboxPool, seeds: int) -> list[Verdict]:
     except GraderFault as fault:
         return [*verdicts, verdict_on("The suite can mark the reference", fault)]
     # Every case runs live here: a recorded one is the same each time, and could not look flaky.
-    suite.adopt(replace(plan, scripts={}))
+    suite.adopt(replace(plan, recordings={}))
     verdicts += _run(_claims_about_the_reference(trials, pool), suite, pool, cpu_seconds)
     if any_fails(verdicts):
         return verdicts

@@ -1,11 +1,13 @@
 """The systems whose downloads and gradebooks can be read, one file for each.
 
-To add one, copy `blackboard.py`, or `otter.py` if it has no gradebook. In the new file, write:
+To add one, start from `otter.py`, the shortest. `brightspace.py` shows a gradebook too. Write:
 
 1. `_recognises_download(folder, assignment)`: whether a folder is the top of its bulk download.
-2. `_read_download(folder, reading)`: call `reading.add` with each student's `Submission` and
-   files, or `reading.add_attempts` if the download holds every attempt. Files that you leave out
-   are reported as unused, and `reading.skip` gives the reason.
+   The folder is an `Entry` (`lms/entries.py`), whether it is on disk or in a zip.
+2. `_read_download(folder, reading)`: call `reading.add` with each student's `Submission`
+   (`submissions/model.py`, with the kinds of id) and files, or `reading.add_attempts` if the
+   download holds every attempt. Files that you leave out are reported as unused, and
+   `reading.skip` gives the reason. A new spelling of dates goes in `course/times.py`.
 3. For a gradebook, `_recognises_gradebook(headings)`, `_read_gradebook(table)` and
    `GRADEBOOK = GradebookFormat(...)`, whose fields are explained in `lms/gradebook.py`.
 4. `DOWNLOAD = DownloadFormat(...)`, whose fields are explained in `lms/reading.py`.
@@ -14,8 +16,10 @@ Then import the file here, and add its `DOWNLOAD` to `DOWNLOADS`. That is all th
 Afterwards:
 
 - Test it with a made-up download in `tests/helpers/downloads.py`, and an export in `gradebooks.py`.
-- Name it for users in `docs/lms.md` and, if it has a gradebook, in `gradebook_file._EXPECTED`.
-- Keep its exports out of handouts by adding one of their headings to `privacy/student_data.py`.
+- Name it for users in the README, in `docs/lms.md` and, if it has a gradebook, in
+  `gradebook_file._EXPECTED`.
+- Keep its files out of handouts, in `privacy/student_data.py`: add to `_EXPORTS` the headings that
+  only this system writes, and to `_DOWNLOADED` the names that it gives to students' files.
 """
 
 from grader.lms.systems import (

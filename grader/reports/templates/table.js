@@ -8,21 +8,24 @@ addEventListener("DOMContentLoaded", () => {
   const body = table.tBodies[0];
   const headings = [...table.tHead.rows[0].cells];
   const { compare } = new Intl.Collator(undefined, { numeric: true });
+  // No mark sorts below a zero.
+  const asNumber = (text) => (isNaN(text) ? -1 : Number(text));
+  const compareNumbers = (a, b) => asNumber(a) - asNumber(b);
   // So that "zoe" finds Zoë, and "time_limit" finds "time limit".
   const plain = (text) =>
     text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
 
   const students = [...body.rows].map((row) => {
-    const [id, mark, why] = [...row.cells].map((cell) => cell.textContent);
-    const name = row.querySelector("bdi")?.textContent ?? "";
+    const cells = [...row.cells].map((cell) => cell.textContent);
     return {
       row,
-      id: row.querySelector("a").textContent,
-      name,
-      // No mark sorts below a zero.
-      mark: isNaN(mark) ? -1 : Number(mark),
-      why,
-      text: plain(`${id} ${why}`),
+      // What each button sorts by: a cell by its position, or the id or the name in the first.
+      values: {
+        ...cells,
+        id: row.querySelector("a").textContent,
+        name: row.querySelector("bdi")?.textContent ?? "",
+      },
+      text: plain(`${cells[0]} ${cells[2]}`),
       groups: (row.dataset.groups ?? "").split(" "),
     };
   });
@@ -47,7 +50,8 @@ addEventListener("DOMContentLoaded", () => {
     for (const heading of headings) heading.removeAttribute("aria-sort");
     button.dataset.order = sign > 0 ? "ascending" : "descending";
     button.closest("th").setAttribute("aria-sort", button.dataset.order);
-    students.sort((a, b) => sign * (key === "mark" ? a.mark - b.mark : compare(a[key], b[key])));
+    const order = button.closest("th").matches(".number") ? compareNumbers : compare;
+    students.sort((a, b) => sign * order(a.values[key], b.values[key]));
     show();
   }
 
