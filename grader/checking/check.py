@@ -17,6 +17,7 @@ from grader.marks.doubts import notes_for
 from grader.processes.launcher import Launcher
 from grader.processes.session import SandboxSession
 from grader.results import Checks
+from grader.submissions.definitions import without_docstrings
 from grader.submissions.model import Work
 from grader.text import clip
 
@@ -95,7 +96,7 @@ def _missing_packages(assignment: Assignment, work: Work) -> list[str]:
     waiting = [work.code]
     while waiting:
         code = waiting.pop().decode(errors="replace")
-        seen |= dict.fromkeys(imported_packages(code))
+        seen |= dict.fromkeys(imported_packages(without_docstrings(code)))
         # A helper counts as used if the code imports any part of its path, since it may be in a
         # package or a zip, or if the code has its file's name, as %run does.
         for name in sorted(unread):

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.assignment import SUPPORT, Assignment
-from grader.course.imports import imported_words
+from grader.course.imports import imported_words, imports_in
 from grader.submissions.definitions import without_docstrings
 from grader.submissions.unpack import is_litter
 from grader.text import to_text
@@ -70,7 +70,7 @@ class _Mentions:
     quoted: set[str] = field(default_factory=set)
 
     def add(self, code: str) -> None:
-        self.imported |= imported_words(without_docstrings(code))
+        self.imported |= imported_words(imports_in(without_docstrings(code)))
         for found in _STRINGS_AND_RUNS.finditer(code):
             self.quoted.update(re.split(r"[/\\]", found["string"] or ""))
             for words in re.findall(r"""["'](.*?)["']|(\S+)""", found["run"] or ""):

@@ -155,9 +155,11 @@ def _imports_a_missing_module(file: Path) -> bool:
     from importlib.util import find_spec
 
     from grader.course.imports import imported_packages
+    from grader.submissions.definitions import without_docstrings
     from grader.text import to_text
 
-    names = imported_packages(to_text(file.read_bytes())) if file.is_file() else []
+    code = to_text(file.read_bytes()) if file.is_file() else ""
+    names = imported_packages(without_docstrings(code))
     return not all(name in sys.modules or find_spec(name) for name in names)
 
 

@@ -1,20 +1,23 @@
 """Finds a text's import statements without parsing it, since hostile source can crash a parser."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-_COMMENT = re.compile(r"#.*")
+# A `#` after a quote may be inside a string, and is left alone.
+_COMMENT = re.compile(r"""(?m)^([^'"#\n]*)#.*""")
+# No-break spaces and the like, which come with pasted code. The loader reads past them too.
+_ODD_SPACE = re.compile(r"[^\S\n \t]|\ufeff")
+# Whatever follows a statement is ignored, so that one with a typo at its end still counts.
 # This takes linear time because attempts to match hardly overlap: a list in brackets stops at the
 # next bracket, and all else at the next `;`, `:` or line end. The bounds keep each match small.
 _STATEMENT = re.compile(
     r"""(?mx)
     (?P<before> (?:^|[;:]) [ \t]{0,200} )
     (?: from\b [ \t]* (?P<source>[\w.]{1,2000}) [ \t]* \bimport\b
-        (?P<names> [ \t]*\([^()]{0,20000}\)[ \t]* | [\w, \t*]{0,20000} )
+        (?P<names> [ \t]*\([^()]{0,20000}\) | [\w, \t*]{0,20000} )
       | import[ \t] (?P<modules> [\w., \t]{1,20000} )
     )
-    (?= ; | $ )
     """
 )
 # The first word after each comma, which leaves out the `np` of `numpy as np`.
@@ -27,8 +30,18 @@ class Import(NamedTuple):
     module: str
     # What is taken from it. Empty for a plain `import` and for `*`.
     names: list[str]
-    # Whether it starts an unindented line, and so is sure to run when the file does.
-    is_top_level: bool
+    # What stands before it: its indentation, or a `;` or `:` and the spaces after that.
+    before: str
+
+    @property
+    def is_top_level(self) -> bool:
+        """Whether it starts an unindented line, and so is sure to run when the file does."""
+        return not self.before
+
+    @property
+    def follows_colon(self) -> bool:
+        """As in `if debug: import plots`, or in prose such as "Usage: import plots"."""
+        return self.before.startswith(":")
 
     @property
     def package(self) -> str:
@@ -39,19 +52,18 @@ class Import(NamedTuple):
 def imports_in(text: str) -> Iterator[Import]:
     """Each import, in the text's order.
 
-    Strings are not told from code. So a line of a docstring that reads as an import counts, and a
-    `#` in a string hides the rest of its line.
+    Strings are not told from code. So a line of a docstring that reads as an import counts.
     """
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _ODD_SPACE.sub(" ", text.replace("\r\n", "\n").replace("\r", "\n"))
     # Comments go first, because a backslash at the end of one does not continue the line.
-    text = _COMMENT.sub("", text).replace("\\\n", " ")
+    text = _COMMENT.sub(r"\1", text).replace("\\\n", " ")
     for statement in _STATEMENT.finditer(text):
-        is_top_level = not statement["before"]
+        before = statement["before"]
         if statement["source"]:
-            yield Import(statement["source"], _LISTED.findall(statement["names"]), is_top_level)
+            yield Import(statement["source"], _LISTED.findall(statement["names"]), before)
         else:
             for module in _LISTED.findall(statement["modules"]):
-                yield Import(module, [], is_top_level)
+                yield Import(module, [], before)
 
 
 def imported_packages(text: str) -> list[str]:
@@ -59,7 +71,6 @@ def imported_packages(text: str) -> list[str]:
     return list(dict.fromkeys(each.package for each in imports_in(text) if each.package))
 
 
-def imported_words(text: str) -> set[str]:
+def imported_words(imports: Iterable[Import]) -> set[str]:
     """Every word of the imports that may be the name of a file or a folder."""
-    words = {word for each in imports_in(text) for word in (*each.module.split("."), *each.names)}
-    return words - {""}
+    return {word for each in imports for word in (*each.module.split("."), *each.names)} - {""}

@@ -8,7 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from enum import Enum, auto
 from functools import partial
 from io import StringIO
@@ -18,6 +18,7 @@ from typing import Any
 
 import pytest
 from _pytest.config import _prepareconfig
+from pluggy import HookCaller, Result
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderFault, locate
@@ -133,25 +134,45 @@ def collect(
     """pytest's session, with these files' cases as its `items`. Raises GraderFault if it fails."""
     root = assignment.private.parents[1] if assignment.private else assignment.public
     with _inside_course(assignment, root), ExitStack() as ending:
-        try:
-            with _silenced():
-                config = _prepareconfig(_options(files, root), [runner])
-                ending.callback(_quietly, config._ensure_unconfigure)
-                session = pytest.Session.from_config(config)
-                config._do_configure()
-                config.hook.pytest_sessionstart(session=session)
-                finish = partial(config.hook.pytest_sessionfinish, session=session, exitstatus=0)
-                ending.callback(_quietly, finish)
-                config.hook.pytest_collection(session=session)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            # pytest wraps an error in a conftest.py in one of its own.
-            cause = getattr(error, "cause", error)
-            raise GraderFault(f"pytest could not start: {locate(cause, root)[-400:]}") from None
+        with _as_course_code("start", root):
+            config = _prepareconfig(_options(files, root), [runner])
+            ending.callback(_finish, root, config._ensure_unconfigure)
+            for rest in _begin(config.hook.pytest_cmdline_main, 0, config=config):
+                ending.callback(_finish, root, rest)
+            session = pytest.Session.from_config(config)
+            session.exitstatus = pytest.ExitCode.OK
+            config._do_configure()
+            config.hook.pytest_sessionstart(session=session)
+            finish = partial(config.hook.pytest_sessionfinish, session=session, exitstatus=0)
+            ending.callback(_finish, root, finish)
+            config.hook.pytest_collection(session=session)
+            for rest in _begin(config.hook.pytest_runtestloop, True, session=session):
+                ending.callback(_finish, root, rest)
         if runner.problems:
             raise GraderFault(runner.problems[0])
         yield session
+
+
+def _begin(hook: HookCaller, result: object, **arguments: object) -> Iterator[Callable[[], None]]:
+    """Call the course's own versions of a hook inside which pytest would run every case.
+
+    A wrapper runs as far as its `yield`. What is yielded here runs the rest, given this result.
+    """
+    for version in reversed(hook.get_hookimpls()):
+        if version.function.__module__.startswith("_pytest."):
+            continue
+        call = partial(version.function, *(arguments[name] for name in version.argnames))
+        if version.wrapper or version.hookwrapper:
+            wrapper: Any = call()
+            next(wrapper)
+            yield partial(_resume, wrapper, result if version.wrapper else Result(result, None))
+        elif not version.trylast and call() is not None:
+            raise ValueError(f"{hook.name} must return None, since the grader runs the cases.")
+
+
+def _resume(wrapper: Generator[None, object, object], result: object) -> None:
+    with suppress(StopIteration):
+        wrapper.send(result)
 
 
 def _options(files: list[Path], root: Path) -> list[str]:
@@ -166,14 +187,23 @@ def _options(files: list[Path], root: Path) -> list[str]:
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
-    """What a suite prints while it is imported is no part of a command's output."""
-    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
-        yield
+def _as_course_code(stage: str, root: Path) -> Iterator[None]:
+    """Meanwhile what is printed is no part of the command's output, and an error is a fault."""
+    try:
+        with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+            yield
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        # pytest wraps an error in a conftest.py in one of its own.
+        cause = getattr(error, "cause", error)
+        raise GraderFault(f"pytest could not {stage}: {locate(cause, root)[-400:]}") from None
 
 
-def _quietly(step: Callable[[], object]) -> None:
-    with _silenced():
+def _finish(root: Path, step: Callable[[], object]) -> None:
+    """One of pytest's last steps. A call of `pytest.exit` has nothing left to stop."""
+    with _as_course_code("finish", root), suppress(pytest.exit.Exception):
+        os.chdir(root)
         step()
 
 

@@ -1,18 +1,19 @@
 """Runs each task in a new fork of this process, so that nothing one task does reaches the next.
 
-The standard library's pools cannot serve. `Pool` hangs when a worker is killed, and
-`ProcessPoolExecutor` will not use a new fork for each task.
+The standard library's workers cannot serve. `Pool` hangs when one is killed, `ProcessPoolExecutor`
+will not use a new fork for each task, and `Process` changes what a suite sees: it closes
+`sys.stdin` and fixes the start method of `multiprocessing`.
 """
 
 import gc
-import multiprocessing
 import os
+import signal
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
+from functools import partial
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, NoReturn, TypeVar
 
 from grader.processes.pool import CAN_FORK
@@ -32,34 +33,52 @@ def in_forks(
     if not CAN_FORK:
         yield from ((task, 0, work(task, 0)) for task in tasks)
         return
-    context = multiprocessing.get_context("fork")
     free, waiting = list(range(jobs)), deque(tasks)
-    running: dict[Any, tuple[_Task, int, BaseProcess]] = {}
-    forks: list[BaseProcess] = []
+    # The task, its slot and its fork's process id, by the pipe on which its result will come.
+    running: dict[Any, tuple[_Task, int, int]] = {}
+    # A fork that was killed takes a moment to end, and is not waited for until then.
+    killed: list[int] = []
     # Garbage collection in a fork would write to every object, and so copy every page of memory.
     gc.freeze()
     try:
         while waiting or running:
             while free and waiting:
                 task, slot = waiting.popleft(), free.pop()
-                receiver, sender = context.Pipe(duplex=False)
-                arguments = work, task, slot, cpu_seconds, sender, os.getpid()
-                fork: BaseProcess = context.Process(target=_run, args=arguments)
-                with sender:
-                    fork.start()
-                # A fork that was killed takes a moment to end, and is not waited for until then.
-                forks = [*filter(BaseProcess.is_alive, forks), fork]
-                running[receiver] = task, slot, fork
+                receiver, pid = _start(partial(work, task, slot), cpu_seconds)
+                running[receiver] = task, slot, pid
             for ready in wait(running):
-                task, slot, fork = running.pop(ready)
                 result = _receive(ready)
-                fork.kill()
+                task, slot, pid = running.pop(ready)
+                os.kill(pid, signal.SIGKILL)
+                killed = [each for each in [*killed, pid] if not os.waitpid(each, os.WNOHANG)[0]]
                 free.append(slot)
                 yield task, slot, result
     finally:
-        for fork in forks:
-            fork.kill()
-            fork.join()
+        for _, _, pid in running.values():
+            os.kill(pid, signal.SIGKILL)
+            killed.append(pid)
+        for pid in killed:
+            # Ctrl+C may have come just after this one was waited for.
+            with suppress(ChildProcessError):
+                os.waitpid(pid, 0)
+
+
+def _start(work: Callable[[], object], cpu_seconds: float) -> tuple[Connection, int]:
+    """Fork. Returns the pipe on which the result will come, and the fork's process id."""
+    parent, (receiver, sender) = os.getpid(), Pipe(duplex=False)
+    # Ctrl+C during a fork would be raised in one of the hooks that libraries register for forks,
+    # where Python ignores every exception. So it is held back until they have run.
+    held: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    try:
+        if not (pid := os.fork()):
+            _run(work, cpu_seconds, sender, parent, usual)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        sender.close()
+    if held:
+        signal.raise_signal(signal.SIGINT)
+    return receiver, pid
 
 
 def _receive(receiver: Any) -> Any:
@@ -69,24 +88,20 @@ def _receive(receiver: Any) -> Any:
 
 
 def _run(
-    work: Callable[[_Task, int], object],
-    task: _Task,
-    slot: int,
-    cpu_seconds: float,
-    sender: Connection,
-    parent: int,
+    work: Callable[[], object], cpu_seconds: float, sender: Connection, parent: int, on_ctrl_c: Any
 ) -> NoReturn:
     """The whole life of a fork. It ends without Python's tidying, which is the parent's to do."""
     try:
         from grader.sandbox.confine.kernel import die_with
 
         die_with(parent)
+        signal.signal(signal.SIGINT, on_ctrl_c)
         # So that a reply does not make its judge take the core from the sandbox that sent it.
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         _limit(cpu_seconds)
-        sender.send(work(task, slot))
+        sender.send(work())
     finally:
         os._exit(0)
 

@@ -227,9 +227,17 @@ class CallHandler:
         """A function that has the judge call one of its own, and returns the result."""
 
         def call_back(*args: Any, **kwargs: Any) -> Any:
-            frame = to_frame(CallBack(ref.key, args, kwargs), self._convert)
-            while isinstance(answer := from_judge(self.ask(frame), self._resolve), Request):
-                frame = self._answer_nested(answer)
+            # Our own lines must not add to a count of the student's, so tracing pauses for them.
+            counting = _gettrace()
+            _settrace(None)
+            try:
+                frame = to_frame(CallBack(ref.key, args, kwargs), self._convert)
+                while isinstance(answer := from_judge(self.ask(frame), self._resolve), Request):
+                    _settrace(counting)
+                    frame = self._answer_nested(answer)
+                    _settrace(None)
+            finally:
+                _settrace(counting)
             assert isinstance(answer, CallBackResult)
             if answer.error:
                 raise ValueError(answer.error)

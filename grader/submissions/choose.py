@@ -13,7 +13,7 @@ from pathlib import PurePosixPath
 
 from grader.causes import Problem
 from grader.course.assignment import Assignment
-from grader.course.imports import imported_words
+from grader.course.imports import imported_words, imports_in
 from grader.errors import NeedsAttention
 from grader.sandbox.protocol import Note
 from grader.submissions.definitions import definitions
@@ -91,7 +91,9 @@ class Candidate:
     def imports(self) -> set[str]:
         """The words by which it imports other files, or runs them with `%run`."""
         run = re.findall(r"\w+", " ".join(_RUNS_A_FILE.findall(self.text)))
-        return imported_words(self.text).union(run) - {self.stem}
+        # An imported file is never the one that is graded, so a doubtful import does not count.
+        sure = (each for each in imports_in(self.text) if not each.follows_colon)
+        return imported_words(sure).union(run) - {self.stem}
 
     @cached_property
     def words(self) -> set[str]:

@@ -7,7 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.course.imports import Import, imported_packages, imported_words, imports_in
+from grader.course.imports import imported_packages, imported_words, imports_in
+
+
+def read(text):
+    return [(each.module, each.names, each.is_top_level) for each in imports_in(text)]
 
 
 @pytest.mark.parametrize(
@@ -26,6 +30,10 @@ from grader.course.imports import Import, imported_packages, imported_words, imp
         ("def f():\n\timport a", [("a", [], False)]),
         ("x = 1; import a", [("a", [], False)]),
         ("print 'not Python 3'\nimport a\ndef broken(", [("a", [], True)]),
+        ("import a\xa0as\xa0b", [("a", [], True)]),
+        ("from a import\xa0b\f", [("a", ["b"], True)]),
+        ("from a import b()", [("a", ["b"], True)]),
+        ('colour = "#f00"; import a', [("a", [], False)]),
         ("# import a", []),
         ("important = 1\nfromage = 2", []),
         ("print('import a')", []),
@@ -33,7 +41,7 @@ from grader.course.imports import Import, imported_packages, imported_words, imp
     ],
 )
 def test_each_way_to_write_an_import(text, expected):
-    assert list(imports_in(text)) == [Import(*each) for each in expected]
+    assert read(text) == expected
 
 
 def test_packages_come_once_and_in_order_without_relative_imports():
@@ -43,7 +51,7 @@ def test_packages_come_once_and_in_order_without_relative_imports():
 
 def test_words_are_those_that_could_name_a_file():
     text = "import a.b as alias\nfrom . import c\nfrom ..d import (e as other)"
-    assert imported_words(text) == {"a", "b", "c", "d", "e"}
+    assert imported_words(imports_in(text)) == {"a", "b", "c", "d", "e"}
 
 
 _WORD = st.sampled_from(["a", "np", "_b2", "importlib", "fromage", "as_", "reimport", "\u03b8"])
@@ -56,6 +64,7 @@ _PLACES = {
     "{}  # from x import (y": True,
     "{}; x = 1": True,
     "x = 1; {}": False,
+    "x = '#'; {}": False,
     "if x: {}": False,
     "def f():\n    {}": False,
     "try:\n\t{}\nexcept ImportError:\n\tpass": False,
@@ -87,10 +96,10 @@ def _statements(draw):
 def _as_python_reads(code, is_top_level):
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.Import):
-            yield from (Import(each.name, [], is_top_level) for each in node.names)
+            yield from ((each.name, [], is_top_level) for each in node.names)
         elif isinstance(node, ast.ImportFrom):
             names = [each.name for each in node.names if each.name != "*"]
-            yield Import("." * node.level + (node.module or ""), names, is_top_level)
+            yield ("." * node.level + (node.module or ""), names, is_top_level)
 
 
 @settings(max_examples=300)
@@ -103,7 +112,7 @@ def test_it_finds_what_pythons_parser_finds(placed, line_end):
     for place, statement in placed:
         blocks.append(place.format(statement))
         expected += _as_python_reads(blocks[-1], _PLACES[place])
-    assert list(imports_in("\n".join(blocks).replace("\n", line_end))) == expected
+    assert read("\n".join(blocks).replace("\n", line_end)) == expected
 
 
 # How each text starts, and what it then repeats.
@@ -121,6 +130,8 @@ HOSTILE = {
     "backslashes": ("import a", "\\"),
     "continued_lines": ("", "import a\\\n"),
     "continued_froms": ("", "from a import b\\\n"),
+    "quotes": ("", "'#"),
+    "odd_spaces": ("", "\xa0"),
     "commas": ("import ", "a,"),
 }
 
@@ -132,5 +143,5 @@ def test_hostile_text_takes_linear_time(name):
     for size in (30_000, 300_000, 3_000_000, 20_000_000):
         text = start + repeated * (size // len(repeated)) + "!"
         began = time.process_time()
-        imported_words(text)
+        imported_words(imports_in(text))
         assert time.process_time() - began < 0.1 + size * 0.5e-6, f"{size:,} characters"

@@ -1,5 +1,8 @@
 """Hidden suites are ordinary pytest, on a course that the engine has never seen."""
 
+import subprocess
+import sys
+
 import pytest
 from support import NOT_POSIX, grade, write
 
@@ -202,3 +205,111 @@ def test_the_salt_decides_the_inputs(tmp_path):
         )
         seen.append(graded.question("s", "double")["hidden"]["failures"][0]["inputs"])
     assert seen[0] == seen[1] != seen[2]
+
+
+SMALL_CONFIG = "title: Other\nquestions: {double: {points: 1}}"
+SMALL_SUITE = """
+import io, multiprocessing, os, sys, pytest
+{top}
+
+@pytest.mark.question("double")
+def test_it(student):
+    assert student.double(1) == 2
+    assert {also}
+"""
+
+
+def grade_small(folder, top="", also="True", conftest=""):
+    make_course(folder, SMALL_CONFIG, SMALL_SUITE.format(top=top, also=also))
+    write(folder, {"solutions/other/conftest.py": conftest})
+    return grade(folder, {"a": REFERENCE}, course=folder, name="other")
+
+
+def test_a_conftests_hooks_around_the_whole_run_are_called_in_pytests_order(tmp_path):
+    conftest = f"""
+import os, pytest
+
+def note(what):
+    os.environ["SO_FAR"] = what
+    with open({str(tmp_path / "log")!r}, "a") as log:
+        log.write(what + " ")
+
+@pytest.hookimpl(specname="pytest_cmdline_main", hookwrapper=True)
+def pytest_around_main():
+    note("around")
+    outcome = yield
+    note(f"ended={{outcome.get_result():d}}")
+
+def pytest_cmdline_main(config):
+    note("main")
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtestloop(session):
+    note(f"loop={{len(session.items)}}")
+    result = yield
+    note(f"looped={{result}}")
+    return result
+
+def pytest_sessionfinish(session):
+    note(f"finish={{session.exitstatus:d}}")
+    pytest.exit("enough")
+"""
+    graded = grade_small(tmp_path, also="os.environ['SO_FAR'] == 'loop=1'", conftest=conftest)
+    assert (graded["a"]["score"], graded.run.returncode) == (1, 0)
+    ours = (tmp_path / "log").read_text()
+    assert ours == "around main loop=1 looped=True finish=0 ended=0 "
+
+    plain = {"conftest.py": conftest, "test_it.py": "def test_it(): pass"}
+    subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=write(tmp_path / "plain", plain))
+    assert (tmp_path / "log").read_text() == ours * 2
+
+
+@pytest.mark.parametrize(
+    ("conftest", "said"),
+    [
+        ("def pytest_sessionfinish(): 1 / 0", "could not finish: conftest.py, line 1: ZeroDiv"),
+        ("def pytest_runtestloop(): return True", "pytest_runtestloop must return None"),
+    ],
+)
+def test_a_hook_that_fails_or_takes_over_is_a_fault_without_a_traceback(tmp_path, conftest, said):
+    run = grade_small(tmp_path, conftest=conftest).run
+    assert (said in run.stderr, "Traceback" in run.stderr) == (True, False), run.stderr
+
+
+@pytest.mark.parametrize(
+    ("top", "also"),
+    [
+        ("TYPED = sys.stdin = io.StringIO('2')", "sys.stdin is TYPED and not TYPED.closed"),
+        (
+            "multiprocessing.set_start_method('spawn')",
+            "multiprocessing.get_start_method() == 'spawn'",
+        ),
+        ("", "multiprocessing.parent_process() is None"),
+    ],
+)
+def test_a_case_meets_the_process_as_its_file_left_it(tmp_path, top, also):
+    assert grade_small(tmp_path, top, also)["a"]["score"] == 1
+
+
+def test_calling_a_suites_function_adds_few_lines_to_a_count(tmp_path):
+    also = "count_lines(student.slope, abs, 3) < 30"
+    assert grade_small(tmp_path, "from grader import count_lines", also)["a"]["score"] == 1
+
+
+def test_ctrl_c_at_the_moment_of_a_fork_stops_the_run(tmp_path):
+    interrupt = "lambda: signal.raise_signal(signal.SIGINT)"
+    run = grade_small(
+        tmp_path, f"import signal; os.register_at_fork(after_in_parent={interrupt})"
+    ).run
+    assert (run.returncode, "Exception ignored" in run.stderr) == (130, False), run.stderr
+
+
+@pytest.mark.parametrize(
+    "line", ["import not_here\xa0as\xa0it", "c = '#f00'; import not_here as it"]
+)
+def test_an_allowed_package_that_the_machine_lacks_costs_no_marks(tmp_path, line):
+    suite = SMALL_SUITE.format(top="", also="True")
+    make_course(tmp_path, SMALL_CONFIG + "\npackages: [not_here]", suite)
+    code = f"{line}\ndef double(x):\n    return it.double(x)\n"
+    graded = grade(tmp_path, {"a": code, "b": REFERENCE}, course=tmp_path, name="other")
+    assert (graded["a"]["status"], graded["b"]["score"]) == ("grader_error", 1)

@@ -85,6 +85,7 @@ AS_CLEAN = {
     "helper_folder": {PY: using("from lib.maths import apply"), "lib/maths.py": HELPER},
     "helper_after_chdir": {PY: using("import os\nos.chdir('..')\nfrom u import *"), "u.py": HELPER},
     "all_in_helper": {PY: TEMPLATE + "from work import *\n", "work.py": CORRECT},
+    "import_with_odd_space": {PY: TEMPLATE + "from work import *\f\n", "work.py": CORRECT},
     "demo_beside": {PY: CORRECT, "demo.py": f"from {NAME} import *\nmse = mse(1, 2, 3)\n"},
     "script_worked_on": {PY: CORRECT, NB: notebook(*TEMPLATE.split("\n\n\n"))},
     "notebook_worked_on": {PY: TEMPLATE, NB: notebook(*CELLS)},
@@ -149,6 +150,10 @@ WITH_A_NOTE = {
 
 NEEDS_ATTENTION = {
     "two": ({PY: CORRECT, f"{NAME} (1).py": WRONG}, "different answers"),
+    "one_mentions_the_other": (
+        {"attempt.py": '"""Usage: import final\n"""\n' + WRONG, "final.py": CORRECT},
+        "different answers",
+    ),
     "two_kinds": ({PY: WRONG, NB: notebook(CORRECT)}, "different answers"),
     "two_helpers": (
         {"a.py": using(HELPER), "b.py": using(HELPER.replace("X @", "-X @"))},
