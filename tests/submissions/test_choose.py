@@ -196,7 +196,7 @@ def test_graded_with_a_note(graded, student):
 def test_a_person_must_look(graded, student):
     assert (graded[student]["status"], graded[student]["score"]) == ("needs_attention", None)
     assert NEEDS_ATTENTION[student][1] in graded[student]["problem"]
-    has_rivals = student in ("two", "two_kinds", "two_helpers", "listed_twice")
+    has_rivals = NEEDS_ATTENTION[student][1] == "different answers"
     assert graded[student]["problem_code"] == ("rival_answers" if has_rivals else "no_code")
 
 
