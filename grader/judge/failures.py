@@ -47,9 +47,10 @@ def describe(outcome: Outcome, assignment: Assignment, most: int, digits: int = 
     if call and not error:
         if raised and not got:
             got = shown(call.reply.value)
-        for place in call.reply.changed.keys() & arguments.keys():
-            after = shown(call.reply.changed[place])
-            message += f" After the call, the caller's {arguments[place][0]} is {after}."
+        for place, (name, _) in arguments.items():
+            if place in call.reply.changed:
+                after = shown(call.reply.changed[place])
+                message += f" After the call, the caller's {name} is {after}."
     return Failure(
         case=outcome.case.partition("::")[2],
         cause=outcome.cause,

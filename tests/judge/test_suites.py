@@ -1,5 +1,6 @@
 """Hidden suites are ordinary pytest, on a course that the engine has never seen."""
 
+import re
 import subprocess
 import sys
 
@@ -313,3 +314,14 @@ def test_an_allowed_package_that_the_machine_lacks_costs_no_marks(tmp_path, line
     code = f"{line}\ndef double(x):\n    return it.double(x)\n"
     graded = grade(tmp_path, {"a": code, "b": REFERENCE}, course=tmp_path, name="other")
     assert (graded["a"]["status"], graded["b"]["score"]) == ("grader_error", 1)
+
+
+def test_changed_arguments_are_named_in_their_own_order(tmp_path):
+    suite = SMALL_SUITE.format(top="", also="student.double(a=[1], b=[1], c=[1], d=[1], e=[1])")
+    make_course(tmp_path, SMALL_CONFIG, suite)
+    right = "def double(x=1, **lists):\n    return 2\n"
+    write(tmp_path, {"solutions/other/other.py": right})
+    wrong = right.replace("return", "[each.clear() for each in lists.values()]; return")
+    graded = grade(tmp_path, {"a": wrong}, course=tmp_path, name="other")
+    [failure] = graded.question("a", "double")["hidden"]["failures"]
+    assert re.findall(r"caller's (\w) is", failure["message"]) == list("abcde")
