@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-# A `#` after a quote may be inside a string, and is left alone.
-_COMMENT = re.compile(r"""(?m)^([^'"#\n]*)#.*""")
+# The group is the code before a comment. A `#` inside one of its strings starts no comment.
+_COMMENT = re.compile(r"""(?m)^([^'"#\n]*(?:(?:'[^'\n]*'|"[^"\n]*")[^'"#\n]*){0,50})#.*""")
 # No-break spaces and the like, which come with pasted code. The loader reads past them too.
 _ODD_SPACE = re.compile(r"[^\S\n \t]|\ufeff")
 # Whatever follows a statement is ignored, so that one with a typo at its end still counts.

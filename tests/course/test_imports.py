@@ -34,6 +34,8 @@ def read(text):
         ("from a import\xa0b\f", [("a", ["b"], True)]),
         ("from a import b()", [("a", ["b"], True)]),
         ('colour = "#f00"; import a', [("a", [], False)]),
+        ("x = '#'; from a import (  # (why)\n    b)", [("a", ["b"], False)]),
+        ("print('a')  # then: import b", []),
         ("# import a", []),
         ("important = 1\nfromage = 2", []),
         ("print('import a')", []),
@@ -131,6 +133,7 @@ HOSTILE = {
     "continued_lines": ("", "import a\\\n"),
     "continued_froms": ("", "from a import b\\\n"),
     "quotes": ("", "'#"),
+    "long_strings": ("", "'" + "a" * 5000),
     "odd_spaces": ("", "\xa0"),
     "commas": ("import ", "a,"),
 }
