@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from grader.course.config import Config
 from grader.processes.session import SandboxSession
 from grader.results import Checks, QuestionResult
-from grader.sandbox.protocol import Note
+from grader.sandbox.note import Note
 from grader.text import clip
 
 _MOST_DOUBTS, _MOST_FROM_LOADING = 5, 20

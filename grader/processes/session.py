@@ -15,7 +15,8 @@ from grader.processes.launcher import Launcher, Process
 from grader.processes.provision import course_files, fill_folder, packages_to_preload
 from grader.sandbox import protocol, wire
 from grader.sandbox.load.loader import LeaveOut
-from grader.sandbox.protocol import CallBack, Load, Loaded, Note, Reply, Running
+from grader.sandbox.note import Note
+from grader.sandbox.protocol import CallBack, Load, Loaded, Reply, Running
 from grader.submissions.model import Work
 from grader.text import clip
 

@@ -24,7 +24,8 @@ from grader.sandbox.forbid.watch import CallWatch
 from grader.sandbox.handler import CallHandler
 from grader.sandbox.load.loader import LeaveOut, Loader
 from grader.sandbox.load.source import Source
-from grader.sandbox.protocol import Doubt, Load, Note, Ready, Running, from_judge, to_frame
+from grader.sandbox.note import Note
+from grader.sandbox.protocol import Doubt, Load, Ready, Running, from_judge, to_frame
 
 # A pipe holds 64 kB, and a write to a full one waits until the judge reads.
 _HALF_A_PIPE = 1 << 15

@@ -22,6 +22,7 @@ from typing import Any
 
 from grader.causes import Cause
 from grader.sandbox import wire
+from grader.sandbox.note import Note
 
 
 @dataclass
@@ -88,17 +89,6 @@ class CallBackResult:
 
     value: Any
     error: str = ""
-
-
-@dataclass(frozen=True)
-class Note:
-    """Words for a person about the student's file."""
-
-    text: str
-    # For a doubt: the graded names that it may touch. With none, it may touch any.
-    names: tuple[str, ...] = ()
-    # The line of code that it is about, if any. A student gets one note for each line.
-    line: str = ""
 
 
 @dataclass

@@ -15,7 +15,7 @@ from grader.causes import Problem
 from grader.course.assignment import Assignment
 from grader.course.imports import imported_words, imports_in
 from grader.errors import NeedsAttention
-from grader.sandbox.protocol import Note
+from grader.sandbox.note import Note
 from grader.submissions.definitions import definitions
 from grader.submissions.model import Submission, Work
 from grader.submissions.notebook import (

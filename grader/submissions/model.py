@@ -6,7 +6,7 @@ from enum import Enum
 from pathlib import Path
 
 from grader.causes import Problem
-from grader.sandbox.protocol import Note
+from grader.sandbox.note import Note
 
 
 class IdKind(str, Enum):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.sandbox.load.ipynb import Cell, read_cells
-from grader.sandbox.protocol import Note
+from grader.sandbox.note import Note
 from grader.submissions.definitions import definitions
 
 _OPENS_AS_NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|worksheets|metadata|nbformat\w*)"\s*:')

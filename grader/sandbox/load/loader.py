@@ -34,7 +34,7 @@ from grader.sandbox.load.statements import (
     magic_in,
     one_import_each,
 )
-from grader.sandbox.protocol import Note
+from grader.sandbox.note import Note
 
 if TYPE_CHECKING:
     from grader.sandbox.load.shell import ZMQInteractiveShell

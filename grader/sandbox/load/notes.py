@@ -11,7 +11,7 @@ import numpy as np
 
 from grader.sandbox.console import AskedForInput
 from grader.sandbox.load.source import Source
-from grader.sandbox.protocol import Note
+from grader.sandbox.note import Note
 
 # Sends a doubt to the judge.
 Report = Callable[[Note], None]

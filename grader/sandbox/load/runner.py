@@ -27,7 +27,7 @@ from grader.sandbox.load.statements import (
     needs_newer_python,
     prune,
 )
-from grader.sandbox.protocol import Note
+from grader.sandbox.note import Note
 
 # Called before a statement that might not end, with its key and whether it imports something.
 Announce = Callable[[str, bool], None]
