@@ -67,3 +67,9 @@ def clip(text: str, limit: int = 400) -> str:
     """Shortened to about `limit`, with any character that a terminal would obey escaped."""
     text = text if len(text) <= limit else text[:limit] + " ..."
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def first_of(names: list[str], most: int) -> str:
+    """A list for a message, cut short after `most` names."""
+    listed = ", ".join(names[:most])
+    return f"{listed} and more" if len(names) > most else listed

@@ -114,11 +114,11 @@ class _Unquoted(str):
 def _arguments(call: Call, names: list[str]) -> dict[str, tuple[str, Any]]:
     """Each argument's name and value, by its position or keyword."""
     request = call.request(lambda ref: _Unquoted(f"<{ref.label or 'object'}>"))
-    arguments = {
-        str(index): (names[index] if index < len(names) else f"argument {index + 1}", value)
-        for index, value in enumerate(request.args or ())
+    by_position = {
+        str(index): names[index] if index < len(names) else f"argument {index + 1}"
+        for index in range(len(request.args or ()))
     }
-    return arguments | {name: (name, value) for name, value in (request.kwargs or {}).items()}
+    return {key: (by_position.get(key, key), value) for key, value in request.arguments.items()}
 
 
 def failure_words(failure: Failure) -> str:

@@ -14,7 +14,7 @@ from grader.lms.reading import DownloadFormat, DownloadReading
 from grader.lms.sampling import Files, check_listing, foreign_files, may_hold_code
 from grader.lms.systems import DOWNLOADS
 from grader.lms.systems.folder import PLAIN, is_class
-from grader.submissions.choose import CODE
+from grader.submissions.candidates import CODE
 from grader.submissions.model import Download, Submission
 from grader.submissions.unpack import composed
 from grader.text import clip

@@ -18,7 +18,7 @@ from grader.lms.sampling import (
     is_answer,
     may_hold_code,
 )
-from grader.submissions.choose import Candidate
+from grader.submissions.candidates import Candidate
 from grader.submissions.model import Submission
 
 # The flag for a group's work whose members are not known.

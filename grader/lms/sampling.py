@@ -8,7 +8,7 @@ from grader.course.assignment import Assignment
 from grader.course.config import Limits
 from grader.errors import NeedsAttention
 from grader.lms.entries import CannotUnpack, Entry
-from grader.submissions.choose import CODE, Candidate, read_candidates
+from grader.submissions.candidates import CODE, Candidate, read_candidates
 from grader.submissions.model import Submission
 from grader.submissions.unpack import Unpacked, check_file, check_total
 

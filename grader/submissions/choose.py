@@ -1,110 +1,37 @@
-"""Chooses which of a submission's files is the answer. It never guesses between two.
-
-Code is only matched as text here: hostile source can crash a parser, so parsing is the sandbox's.
-"""
+"""Chooses which of a submission's files is the answer. It never guesses between two."""
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import islice
-from pathlib import PurePosixPath
 
 from grader.causes import Problem
 from grader.course.assignment import Assignment
-from grader.course.imports import imported_words, imports_in
 from grader.errors import NeedsAttention
 from grader.sandbox.note import Note
-from grader.submissions.definitions import definitions
+from grader.submissions.candidates import (
+    CODE,
+    MOST_NOTES,
+    Candidate,
+    read_candidate,
+    read_candidates,
+    stubs_of,
+)
 from grader.submissions.model import Submission, Work
+from grader.submissions.named_file import named_by_staff
 from grader.submissions.notebook import (
     Notebook,
     answers_not_run,
     definitions_by_cell,
-    looks_like_notebook,
-    read_notebook,
     restore_cells,
     stale_copies,
 )
-from grader.submissions.unpack import Unpacked, composed
-from grader.text import source_text
+from grader.submissions.unpack import Unpacked
+from grader.text import first_of
 
-# How the name of a script or a notebook ends, perhaps after an editor has added to it.
-CODE = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
-_MOST_NOTES = 10
 # How many files' imports are followed from one file, so that an upload of thousands stays quick.
 _MOST_FOLLOWED = 12
-_NOT_CODE = re.compile(
-    r"\s*(?:%PDF|\{\\rtf|PK\x03\x04|<!doctype|<html|[\x89\u2030]PNG)", re.IGNORECASE
-)
-_OLD = re.compile(r"(?<![a-z])(?:old|backups?|bak|drafts?)(?![a-z])")
 _COPY_NUMBER = re.compile(r"(?: ?\(\d+\)|-\d+)(?=\.py$)")
-_RUNS_A_FILE = re.compile(r"""(?m)^[ \t]*%run[ \t]([\w., \t"'/-]{1,200})""")
-# An editor or a download may give a notebook any name.
-_MAY_BE_NOTEBOOK = re.compile(rb'"(?:cells|worksheets)"\s*:\s*\[\s*\{')
-
-
-@dataclass(eq=False)
-class Candidate:
-    """A file that holds code, and so may be the student's answer or one of its helpers."""
-
-    # Its path in the submission.
-    name: str
-    # Its code. A notebook's has been made into a script.
-    text: str
-    notebook: Notebook | None
-    assignment: Assignment
-
-    @property
-    def stem(self) -> str:
-        return posixpath.basename(self.name).partition(".")[0]
-
-    @property
-    def is_named(self) -> bool:
-        """Whether its name holds the assignment's, whatever the case and the punctuation."""
-        return _letters(self.assignment.name) in _letters(posixpath.basename(self.name))
-
-    @property
-    def is_old(self) -> bool:
-        """Whether its path has a word such as "old" or "backup"."""
-        return bool(_OLD.search(self.name.lower().replace(self.assignment.name.lower(), "")))
-
-    @cached_property
-    def functions(self) -> dict[str, str]:
-        """The text of each function, class and graded constant that it defines."""
-        return definitions(self.text, tuple(self.assignment.graded_names))
-
-    @cached_property
-    def definitions(self) -> dict[str, str]:
-        """Those of its `functions` that are graded."""
-        graded = self.assignment.graded_names
-        return {name: body for name, body in self.functions.items() if name in graded}
-
-    @cached_property
-    def answers(self) -> dict[str, str]:
-        """The graded definitions that are no longer the template's stubs."""
-        stubs = _stubs(self.assignment)
-        return {name: body for name, body in self.definitions.items() if body != stubs.get(name)}
-
-    @cached_property
-    def imports(self) -> set[str]:
-        """The words by which it imports other files, or runs them with `%run`."""
-        run = re.findall(r"\w+", " ".join(_RUNS_A_FILE.findall(self.text)))
-        # An imported file is never the one that is graded, so a doubtful import does not count.
-        sure = (each for each in imports_in(self.text) if not each.follows_colon)
-        return imported_words(sure).union(run) - {self.stem}
-
-    @cached_property
-    def words(self) -> set[str]:
-        """What a line that imports or runs this file has to mention."""
-        is_package = self.stem == "__init__"
-        name = posixpath.basename(posixpath.dirname(self.name)) if is_package else self.stem
-        return set(re.findall(r"\w+", f"{name} ipynb" if self.notebook else name))
-
-    def uses(self, other: "Candidate") -> bool:
-        """Whether it imports or runs the other file."""
-        return bool(other.words) and other.words <= self.imports
 
 
 def choose_work(submission: Submission, assignment: Assignment) -> Work:
@@ -117,7 +44,7 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
         raise NeedsAttention(
             Problem.UNREADABLE, f"A file could not be read: {error.strerror}."
         ) from None
-    among = _named_by_staff(submission, list(unpacked.files)) if submission.chosen else []
+    among = named_by_staff(submission, list(unpacked.files)) if submission.chosen else []
     return choose(unpacked.files, assignment, unpacked.notes, among)
 
 
@@ -160,76 +87,8 @@ def choose(
     )
 
 
-def read_candidates(
-    files: dict[str, bytes], assignment: Assignment, notes: list[str]
-) -> list[Candidate]:
-    """The files that hold code. One that should and does not gets a line in `notes`."""
-    names = [name for name in files if name.lower().endswith(CODE)]
-    # An editor may have added .txt to the name, or left the extension off.
-    names = names or [name for name in files if posixpath.splitext(name)[1].lower() in ("", ".txt")]
-    notebooks = [name for name, data in files.items() if _MAY_BE_NOTEBOOK.search(data, 0, 2000)]
-    names = list(dict.fromkeys([*names, *notebooks]))
-    return list(filter(None, (_read(name, files[name], assignment, notes) for name in names)))
-
-
-def _read(name: str, data: bytes, assignment: Assignment, notes: list[str]) -> Candidate | None:
-    text, problem = source_text(data), ""
-    if notebook := read_notebook(text):
-        text = notebook.script
-    elif _NOT_CODE.match(text):
-        problem = "is a document or an archive under the name of code"
-    elif looks_like_notebook(text) or (".ipynb" in name.lower() and not definitions(text, ())):
-        problem = "is a damaged notebook"
-    if not problem and not text.strip() and assignment.name in name.lower():
-        problem = "holds no code"
-    if problem and len(notes) < _MOST_NOTES:
-        notes.append(f"{name} {problem}, so it was not read.")
-    return Candidate(name, text, notebook, assignment) if text.strip() and not problem else None
-
-
-def _named_by_staff(submission: Submission, names: list[str]) -> list[str]:
-    """The file that `chosen` means, or all the files in the folder or the zip that it means."""
-    wanted = posixpath.normpath(composed(submission.chosen.strip()).replace("\\", "/"))
-    if wanted in names:
-        return [wanted]
-    places = dict(submission.places)
-    # Case is ignored only if nothing matches with it.
-    for fold in (str, str.casefold):
-        if found := [name for name in names if _is_meant(name, wanted, places, fold)]:
-            return found
-    raise NeedsAttention(
-        Problem.WRONG_FILE_IN_OVERRIDES,
-        f"The overrides say to grade {submission.chosen}, which is not among its files: "
-        f"{_first_of(names, 20) or 'it has none'}.",
-    )
-
-
-def _is_meant(name: str, wanted: str, places: dict[str, str], fold: Callable[[str], str]) -> bool:
-    """Whether the path that the staff typed leads to this file, or to a folder or zip around it.
-
-    They may type the end of its path as our messages give it, or as the download has it.
-    """
-    own_paths = [name, *map(str, PurePosixPath(name).parents[:-1])]
-    download_paths = [
-        posixpath.join(places[part], path[len(part) :].lstrip("/")).rstrip("/")
-        for part in [*own_paths, ""]
-        if part in places
-        for path in [*own_paths, ""]
-        if len(path) >= len(part)
-    ]
-
-    def ends_with(path: str, end: str) -> bool:
-        return fold(f"/{path}").endswith(fold(f"/{end}"))
-
-    if any(ends_with(path, wanted) for path in own_paths):
-        return True
-    # Only a path in the download may be typed with more before it. Otherwise an earlier attempt's
-    # folder and file would be taken for the last attempt's file of the same name.
-    return any(ends_with(f"/{path}", wanted) or ends_with(wanted, path) for path in download_paths)
-
-
 def _read_the_staffs_choice(name: str, data: bytes, assignment: Assignment) -> Candidate:
-    if chosen := _read(name, data, assignment, []):
+    if chosen := read_candidate(name, data, assignment, []):
         return chosen
     raise NeedsAttention(
         Problem.WRONG_FILE_IN_OVERRIDES, f"The overrides say to grade {name}, which holds no code."
@@ -250,7 +109,7 @@ def _pick(
         sought = f"Python file or notebook for {assignment.name} was found."
         if unread:
             raise NeedsAttention(Problem.NO_CODE, f"{unread} No other {sought}")
-        held = f" It holds: {_first_of(list(files), 5)}." if files else ""
+        held = f" It holds: {first_of(list(files), 5)}." if files else ""
         raise NeedsAttention(Problem.NO_CODE, f"No {sought}{held}")
     chosen = fitting[0] if len(fitting) == 1 else _pick_of_several(fitting, candidates, notes)
     # An untouched template must not get a zero while the real work may be in an unread file.
@@ -344,9 +203,9 @@ def _doubts_about_cells(
 ) -> tuple[list[Note], list[Note]]:
     """The notes on stale copies of a function, and those on answers in cells that are not run."""
     graded = tuple(assignment.graded_names)
-    defined = definitions_by_cell(notebook.every_cell, graded, _stubs(assignment))
+    defined = definitions_by_cell(notebook.every_cell, graded, stubs_of(assignment))
     stale, not_run = stale_copies(defined, graded), answers_not_run(defined, graded)
-    return stale[:_MOST_NOTES], not_run[:_MOST_NOTES]
+    return stale[:MOST_NOTES], not_run[:MOST_NOTES]
 
 
 def _passed_over(chosen: Candidate, candidates: list[Candidate]) -> list[Note]:
@@ -362,7 +221,7 @@ def _passed_over(chosen: Candidate, candidates: list[Candidate]) -> list[Note]:
             doubts.append(Note(note))
         elif lacking := other.answers.keys() - answered:
             doubts.append(Note(note, tuple(sorted(lacking))))
-    return doubts[:_MOST_NOTES]
+    return doubts[:MOST_NOTES]
 
 
 def _with_scripts_importable(
@@ -376,16 +235,3 @@ def _with_scripts_importable(
             # A browser or an LMS numbers a second upload, but the import still has the old name.
             files.setdefault(_COPY_NUMBER.sub("", candidate.name), code)
     return files
-
-
-def _stubs(assignment: Assignment) -> dict[str, str]:
-    return definitions(assignment.template_text, tuple(assignment.graded_names))
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
-def _first_of(names: list[str], most: int) -> str:
-    listed = ", ".join(names[:most])
-    return f"{listed} and more" if len(names) > most else listed
