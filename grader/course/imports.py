@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 # The group is the code before a comment. A `#` inside one of its strings starts no comment.
-_COMMENT = re.compile(r"""(?m)^([^'"#\n]*(?:(?:'[^'\n]*'|"[^"\n]*")[^'"#\n]*){0,50})#.*""")
+# A line is left whole if a string has a backslash, which may hide where the string ends.
+_COMMENT = re.compile(r"""(?m)^([^'"#\n]*(?:(?:'[^'\\\n]*'|"[^"\\\n]*")[^'"#\n]*){0,50})#.*""")
 # No-break spaces and the like, which come with pasted code. The loader reads past them too.
 _ODD_SPACE = re.compile(r"[^\S\n \t]|\ufeff")
 # Whatever follows a statement is ignored, so that one with a typo at its end still counts.
@@ -39,9 +40,9 @@ class Import(NamedTuple):
         return not self.before
 
     @property
-    def follows_colon(self) -> bool:
-        """As in `if debug: import plots`, or in prose such as "Usage: import plots"."""
-        return self.before.startswith(":")
+    def starts_line(self) -> bool:
+        """False after a `:` or a `;`, where it may be prose such as "Usage: import plots"."""
+        return not self.before.strip()
 
     @property
     def package(self) -> str:

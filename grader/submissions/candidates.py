@@ -77,7 +77,7 @@ class Candidate:
         """The words by which it imports other files, or runs them with `%run`."""
         run = re.findall(r"\w+", " ".join(_RUNS_A_FILE.findall(self.text)))
         # An imported file is never the one that is graded, so a doubtful import does not count.
-        sure = (each for each in imports_in(self.text) if not each.follows_colon)
+        sure = (each for each in imports_in(self.text) if each.starts_line)
         return imported_words(sure).union(run) - {self.stem}
 
     @cached_property

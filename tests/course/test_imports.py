@@ -36,6 +36,8 @@ def read(text):
         ('colour = "#f00"; import a', [("a", [], False)]),
         ("x = '#'; from a import (  # (why)\n    b)", [("a", ["b"], False)]),
         ("print('a')  # then: import b", []),
+        (r"s = 'it\'s #1'; import a", [("a", [], False)]),
+        (r's = "\"#"; import a', [("a", [], False)]),
         ("# import a", []),
         ("important = 1\nfromage = 2", []),
         ("print('import a')", []),

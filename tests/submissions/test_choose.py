@@ -154,6 +154,10 @@ NEEDS_ATTENTION = {
         {"attempt.py": '"""Usage: import final\n"""\n' + WRONG, "final.py": CORRECT},
         "different answers",
     ),
+    "one_mentions_the_other_after_a_semicolon": (
+        {"attempt.py": '"""Run it; import final\n"""\n' + WRONG, "final.py": CORRECT},
+        "different answers",
+    ),
     "two_kinds": ({PY: WRONG, NB: notebook(CORRECT)}, "different answers"),
     "two_helpers": (
         {"a.py": using(HELPER), "b.py": using(HELPER.replace("X @", "-X @"))},
